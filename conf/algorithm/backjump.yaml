@@ -1,0 +1,2 @@
+name: backjump
+bound: null    # the longest solution allowed

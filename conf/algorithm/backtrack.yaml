@@ -1,0 +1,2 @@
+name: backtrack
+bound: null    # the longest solution allowed

@@ -1,0 +1,1 @@
+name: backtrack_graph

@@ -1,0 +1,2 @@
+name: beam
+width: 100

@@ -1,0 +1,2 @@
+name: branch_and_bound
+bound: null    # the longest solution allowed

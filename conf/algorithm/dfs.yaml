@@ -1,0 +1,3 @@
+name: dfs
+bound: null    # the longest solution allowed
+tree: false    # true keeps no CLOSED, and avoids only ancestors

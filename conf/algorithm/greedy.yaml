@@ -1,0 +1,2 @@
+name: greedy
+tree: false    # true keeps no CLOSED, and avoids only ancestors

@@ -1,0 +1,2 @@
+name: idastar
+bound: null    # the longest solution allowed

@@ -1,0 +1,2 @@
+name: iddfs
+bound: null    # the longest solution allowed

@@ -1,0 +1,2 @@
+name: python
+target: null   # mine.py:search

@@ -1,0 +1,12 @@
+# Paths on a grid: a MovingAI scenario or map, or a seeded map
+kind: grid
+file: null    # a .scen
+map: null     # a .map; by default beside the scenario, or generated
+start: null   # "x y"
+goal: null
+moves: 8      # or 4
+order: null   # by default N E S W NE SE SW NW
+size: null    # of a generated map: 64, or rows by columns as in 48x64
+walls: 0.2    # the share of a generated map that is blocked
+count: null   # 10 seeded queries, or all of a scenario's
+seed: 0

@@ -1,0 +1,8 @@
+# Pancake stacks of up to 250 cakes: seeded, one stack, or a file of them
+kind: pancake
+size: null    # 10 for seeded stacks
+start: null   # from the top down
+goal: null    # by default in rising order
+file: null
+count: null   # 10 seeded stacks, or all of a file's
+seed: 0

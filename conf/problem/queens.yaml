@@ -1,0 +1,3 @@
+# N queens, placed a row at a time
+kind: queens
+size: 8

@@ -1,0 +1,29 @@
+# Every key of a sweep, with its default.
+defaults:
+  - problem: tiles
+  - algorithm: astar
+  - _self_
+
+instances: null      # ids and ranges, such as 1-20,79; null is all
+heuristic: null      # null is the problem's usual one
+w: 1
+weighting: constant
+ties: low_h
+reopen: always
+direction: forward
+
+limits:              # for each run; null is no limit
+  seconds: 300
+  memory_mb: auto    # a safe share of the smallest node's memory for each core
+  expanded: null
+reference:
+  seconds: 10        # for proving an instance's optimal cost; 0 turns that off
+
+name: null           # by default the experiment's, else the problem's
+out: null            # by default results/<name>
+workers: null        # one a core; 0 runs in this process
+ray:
+  address: null      # auto or host:port joins a cluster
+  runtime_env: null
+
+trace: false         # for `solve`: true, or the number of steps to show

@@ -1,0 +1,1 @@
+"""Sweeps worth rerunning, one question each."""

@@ -1,0 +1,39 @@
+"""The lab for state-space search."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "Result", "admissible", "consistent", "load", "run", "solve"]
+
+if TYPE_CHECKING:
+    from searchlab.api import solve
+    from searchlab.errors import InputError
+    from searchlab.rows.reading import load
+    from searchlab.solving.result import Result
+    from searchlab.sweep.runner import run
+    from searchlab.usercode import admissible, consistent
+
+# Imported on first use, so that no command waits for libraries that it does not need.
+_HOMES = {
+    "InputError": "errors",
+    "Result": "solving.result",
+    "admissible": "usercode",
+    "consistent": "usercode",
+    "load": "rows.reading",
+    "run": "sweep.runner",
+    "solve": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "analysis":
+        return importlib.import_module("searchlab.analysis")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'searchlab' has no attribute {name!r}")
+    globals()[name] = getattr(importlib.import_module(f"searchlab.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "analysis"]

@@ -1,0 +1,157 @@
+"""The one loop of graph search. `best_first.py` makes the named algorithms out of it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from searchlab.engine.budget import Budget
+from searchlab.engine.estimator import Estimator
+from searchlab.engine.frontier import (
+    CLOSED,
+    DROPPED,
+    OPEN,
+    Frontier,
+    Policy,
+    close,
+    expand,
+    fits,
+    select,
+)
+from searchlab.engine.jit import Array, Record, inline, kernel, record
+from searchlab.engine.open_list import NONE
+from searchlab.engine.space import Space, applicable, exceeds, is_dead_end, is_goal
+from searchlab.engine.storage import Storage
+from searchlab.engine.task import (
+    EXHAUSTED,
+    FOUND,
+    FULL,
+    OVER_NODE_LIMIT,
+    PAUSED,
+    UNLIMITED,
+    Search,
+    Status,
+    Task,
+)
+
+_PROGRESS = np.dtype(
+    [
+        ("goal", "i8"),
+        ("entered", "i8"),  # nodes selected
+        ("layer", "f8"),  # the depth of the last node expanded
+        ("layer_size", "i8"),  # how many were expanded at that depth
+        ("height", "f8"),  # the f of that node
+        ("sideways", "i8"),  # expansions since that f last fell
+    ]
+)
+
+
+class Rules(NamedTuple):
+    test_when_selected: bool = True
+    test_when_generated: bool = False
+    max_depth: int = UNLIMITED
+    max_stored: int = UNLIMITED  # pause on reaching this
+    width: int = UNLIMITED  # of a layer; needs a layered order
+    sideways: int = -1  # if not negative, f may never rise, and stay level only so many times
+    forgets_finished: bool = False  # on a stack, all that is newer than the selected node is done
+
+
+@kernel
+def best_first(
+    space: Space, estimator: Estimator, policy: Policy, rules: Rules, frontier: Frontier,
+    progress: Record, max_expanded: int, steps: int,
+) -> int:  # fmt: skip
+    states, nodes, tally = frontier.states, frontier.nodes, frontier.tally
+    for _ in range(steps):
+        node = select(frontier)
+        if node == NONE:
+            return EXHAUSTED
+        if nodes[node].status == OPEN:
+            if exceeds(tally.f, tally.highest_f):
+                tally.highest_f, tally.expanded_until_last_jump = tally.f, tally.expanded
+            if policy.order.layered and _is_left_out(rules, tally, progress):
+                close(frontier, node, DROPPED)
+                continue
+            if rules.test_when_selected and is_goal(space, states[node]):
+                progress.goal = node
+                return FOUND
+            dead = is_dead_end(space, states[node])
+            if dead or nodes[node].depth >= rules.max_depth:
+                progress.entered += 1
+                tally.dropped += not dead
+                close(frontier, node, CLOSED)
+                continue
+            if tally.expanded >= max_expanded:
+                return OVER_NODE_LIMIT
+        if rules.forgets_finished:
+            tally.size, tally.stored = node + 1, node
+        options, count = applicable(space, states[node], states[nodes[node].parent])
+        if not fits(frontier, count):
+            return FULL
+        progress.entered += 1
+        if policy.order.layered:
+            _note_layer(tally, progress)
+        first_child = tally.size
+        expand(space, estimator, policy, frontier, node, options, count)
+        if rules.test_when_generated:
+            for child in range(first_child, tally.size):
+                if is_goal(space, states[child]):
+                    progress.goal = child
+                    return FOUND
+        if tally.stored >= rules.max_stored:
+            break
+    return PAUSED
+
+
+@inline
+def _is_left_out(rules: Rules, tally: Record, progress: Record) -> bool:
+    """In a layered order, `tally.f` is the selected node's depth and `tally.tie` its f."""
+    left_out = tally.f == progress.layer and progress.layer_size >= rules.width
+    if rules.sideways >= 0 and not exceeds(progress.height, tally.tie):
+        left_out |= exceeds(tally.tie, progress.height) or progress.sideways >= rules.sideways
+    tally.dropped += left_out
+    return left_out
+
+
+@inline
+def _note_layer(tally: Record, progress: Record) -> None:
+    progress.layer_size = progress.layer_size + 1 if tally.f == progress.layer else 1
+    progress.sideways = 0 if exceeds(progress.height, tally.tie) else progress.sideways + 1
+    progress.layer, progress.height = tally.f, tally.tie
+
+
+class BestFirst(Search):
+    def __init__(
+        self, task: Task, budget: Budget, policy: Policy, rules: Rules, reports: str = ""
+    ) -> None:
+        """`reports` names the counters that it has, beyond those that every such search has."""
+        self.task, self.budget, self.policy, self.rules = task, budget, policy, rules
+        self.reports = ["expanded", "generated", "peak_open", "peak_stored", *reports.split()]
+        self.storage = Storage(task, policy, budget.memory)
+        self.progress = record(_PROGRESS)
+        self.progress["height"] = np.inf
+
+    def advance(self, steps: int) -> Status | None:
+        task, storage = self.task, self.storage
+        stop = best_first(
+            task.space, task.estimator, self.policy, self.rules, storage.frontier, self.progress,
+            self.budget.max_expanded, steps,
+        )  # fmt: skip
+        if stop == FULL:
+            storage.grow()
+        elif stop == PAUSED and task.forget and self._drops_states:
+            task.forget(lambda: storage.frontier.states[1 : storage.size, 0])
+        return Status.after(stop, gave_up=storage.frontier.tally["dropped"] > 0)
+
+    def path(self) -> Array:
+        return self.storage.path_to(int(self.progress["goal"]))
+
+    def counters(self) -> dict[str, Any]:
+        tally = self.storage.frontier.tally
+        return {name: int(tally[name]) for name in self.reports}
+
+    def close(self) -> None:
+        self.storage.close()
+
+    @property
+    def _drops_states(self) -> bool:
+        return self.rules.forgets_finished or self.rules.max_stored != UNLIMITED

@@ -1,0 +1,115 @@
+"""A whole algorithm in plain Python, counted, limited and replayed like the others."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from searchlab import usercode
+from searchlab.algorithms.declaration import Algorithm, Variant
+from searchlab.engine.budget import Budget
+from searchlab.engine.jit import Array
+from searchlab.engine.stepping import Stepper
+from searchlab.engine.task import Search, Status, Task
+from searchlab.errors import InputError
+
+_NOBODY = object()
+
+
+class _Stop(BaseException):
+    """Unwinds the user's algorithm at a limit, past any `except Exception`."""
+
+    def __init__(self, status: Status) -> None:
+        self.status = status
+
+
+class CountedProblem:
+    """Any problem in the form of a plain-Python one. This is what the user's function is given."""
+
+    def __init__(self, task: Task, budget: Budget) -> None:
+        self._task, self._budget, self._stepper = task, budget, Stepper(task)
+        self.start = task.names.decode(task.start)
+        self.expanded = self.generated = 0
+        self.on_expand: Callable[[Any], None] = lambda state: None
+
+    @property
+    def goal(self) -> Any:
+        return self._task.names.goal
+
+    def is_goal(self, state: Any) -> bool:
+        return self._stepper.is_goal(self._task.names.encode(state))
+
+    def is_dead_end(self, state: Any) -> bool:
+        return self._stepper.is_dead_end(self._task.names.encode(state))
+
+    def heuristic(self, state: Any) -> float:
+        task = self._task
+        return float(task.estimates(task.names.encode(state)[None])[0] / task.unit)
+
+    def successors(self, state: Any, parent: Any = _NOBODY) -> Iterator[tuple[Any, Any, float]]:
+        """(action, next state, cost). Name the `parent` to leave out the step back to it."""
+        if self.expanded >= self._budget.max_expanded:
+            raise _Stop(Status.NODE_LIMIT)
+        if status := self._budget.spent():
+            raise _Stop(status)
+        self.expanded += 1
+        self.on_expand(state)
+        for successor in self.arcs(state):
+            if successor[1] != parent:
+                self.generated += 1
+                yield successor
+
+    def arcs(self, state: Any) -> list[tuple[Any, Any, float]]:
+        """The successors, not counted."""
+        names = self._task.names
+        words = names.encode(state)
+        children, moves, costs = self._stepper.successors(words)
+        actions = [
+            names.actions(np.array([words, child]), moves[n : n + 1])[0]
+            for n, child in enumerate(children)
+        ]
+        states = map(names.decode, children)
+        return list(zip(actions, states, (costs / self._task.unit).tolist(), strict=True))
+
+
+class Custom(Search):
+    def __init__(self, task: Task, variant: Variant, budget: Budget) -> None:
+        budget.interpreted = True
+        self.task, self.problem = task, CountedProblem(task, budget)
+        self.function = usercode.load(variant.option("target"))
+        self.actions: Iterable[Any] | None = None
+
+    def advance(self, steps: int) -> Status | None:
+        try:
+            self.actions = self.function(self.problem)
+        except _Stop as stop:
+            return stop.status
+        # Nothing is known of the user's algorithm, so its failure proves nothing.
+        return Status.GAVE_UP if self.actions is None else Status.SOLVED
+
+    def path(self) -> Array:
+        states = [self.problem.start]
+        for action in self.actions or ():
+            reached = [state for name, state, _ in self.problem.arcs(states[-1]) if name == action]
+            if not reached:
+                where = self.task.names.show(states[-1])
+                raise RuntimeError(f"the solution's action {action!r} is not possible in {where}")
+            states.append(reached[0])
+        return np.array([self.task.names.encode(state) for state in states])
+
+    def counters(self) -> dict[str, Any]:
+        return {"expanded": self.problem.expanded, "generated": self.problem.generated}
+
+
+def _target(key: str, value: Any) -> str:
+    if value is None:
+        raise InputError(f"algorithm=python needs {key}, such as mine.py:search")
+    return usercode.function_name(key, value, arguments=1)
+
+
+ALGORITHMS = (
+    Algorithm(
+        "python", "your own function: algorithm.target=mine.py:search", Custom, "heuristic",
+        {"target": _target}, complete=False,
+    ),
+)  # fmt: skip

@@ -1,0 +1,108 @@
+"""`searchlab.solve`: one search, in this process."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from searchlab import presets, problems, usercode
+from searchlab.algorithms import ALGORITHMS
+from searchlab.algorithms.declaration import SETTINGS, Variant
+from searchlab.engine.budget import Budget, Limits
+from searchlab.errors import InputError, number, one_of, unknown
+from searchlab.problems import graph, python
+from searchlab.problems.instances import InstanceSet
+from searchlab.solving import variants
+from searchlab.solving.result import Result
+from searchlab.solving.search import search
+from searchlab.teaching.trace import Tracer, steps_wanted
+
+_LIMITS = ("seconds", "memory_mb", "expanded")
+
+
+def solve(
+    problem: Any,
+    algorithm: str | Callable[..., Any] = "astar",
+    heuristic: str | Callable[..., float] | None = None,
+    w: float | None = None,
+    *,
+    limits: dict[str, float | None] | None = None,
+    reference_seconds: float | None = presets.defaults()["reference"]["seconds"],
+    trace: bool | int = False,
+    **keys: Any,
+) -> Result:
+    """Search one instance.
+
+    `problem` is a name from `searchlab list`, an object with `start`, `is_goal` and `successors`,
+    an aima-python problem, or a networkx graph (with `start=` and `goal=`).
+
+    `keys` are those of the command line, less their prefix: `start=`, `size=`, `instance=`,
+    `ties=`, `width=` and so on. `limits` may hold `seconds`, `memory_mb` and `expanded`.
+    A heuristic, a weighting or an algorithm may be a function.
+
+    >>> solve("tiles", start="2 8 3 1 6 4 7 0 5", goal="1 2 3 8 0 4 7 6 5").solution
+    ['up', 'up', 'left', 'down', 'right']
+    """
+    options = (
+        {"name": "python", "target": algorithm} if callable(algorithm) else {"name": algorithm}
+    )
+    known = ALGORITHMS[one_of("algorithm", options["name"], ALGORITHMS)].options
+    settings = {"heuristic": heuristic, "w": w}
+    for key in list(keys):
+        if key in SETTINGS:
+            settings[key] = keys.pop(key)
+        elif key in known:
+            options[key] = keys.pop(key)
+    wanted = keys.pop("instance", None)
+    instances = _instances(problem, keys)
+    given = presets.defaults()["limits"] | (limits or {})
+    for key in given.keys() - set(_LIMITS):
+        raise unknown("limit", key, _LIMITS)
+    seconds = None if reference_seconds is None else number("reference_seconds", reference_seconds)
+    return solve_one(
+        instances, instances.only(wanted), variants.variant_of(options, settings),
+        variants.limits_of(**given), seconds, trace,
+    )  # fmt: skip
+
+
+def solve_one(
+    instances: InstanceSet, index: int, variant: Variant, limits: Limits,
+    reference_seconds: float | None, trace: object,
+) -> Result:  # fmt: skip
+    problem, steps = instances.problem(index), steps_wanted(trace)
+    variant = variants.fitted(variant, problem)
+    tracer = Tracer(steps) if steps else None
+    outcome = search(problem, variant, limits, tracer.drive if tracer else Budget.drive)
+    return Result(
+        instances,
+        index,
+        problem,
+        variant,
+        limits,
+        reference_seconds,
+        outcome,
+        tracer and tracer.steps,
+    )
+
+
+def _instances(problem: Any, keys: dict[str, Any]) -> InstanceSet:
+    if isinstance(problem, str):
+        if usercode.is_reference(problem):
+            problem, keys = "python", {"target": problem, **keys}
+        usual = presets.preset("problem", problem)
+        _refuse_others(keys, usual)
+        return problems.load(usual | keys)
+    if (networkx := sys.modules.get("networkx")) and isinstance(problem, networkx.Graph):
+        _refuse_others(keys, ("start", "goal", "weight"))
+        if "start" not in keys or "goal" not in keys:
+            raise InputError("a networkx graph needs start= and goal=")
+        return graph.from_networkx(problem, keys["start"], keys["goal"], keys.get("weight"))
+    _refuse_others(keys, ())
+    return python.from_object(problem() if isinstance(problem, type) else problem)
+
+
+def _refuse_others(keys: dict[str, Any], known: Any) -> None:
+    for key in keys:
+        if key not in known:
+            raise unknown(
+                "argument for this problem and algorithm:", key, [*known, *SETTINGS, "instance"]
+            )

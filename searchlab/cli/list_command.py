@@ -1,0 +1,53 @@
+"""`searchlab list`"""
+
+from argparse import Namespace
+
+from searchlab import presets
+from searchlab.algorithms import ALGORITHMS
+from searchlab.algorithms.weightings import TIES, WEIGHTINGS
+from searchlab.cli.printing import say
+from searchlab.errors import one_of
+from searchlab.problems import DOMAINS
+
+_REOPEN = {
+    "always": "a closed state that is reached more cheaply is expanded again",
+    "never": "it is left as it is; on grids this is often the faster for w > 1",
+    "propagate": "the cheaper g passes down to its known descendants",
+}
+
+
+def main(arguments: Namespace) -> int:
+    sections = {
+        "problems": {
+            n: presets.description(presets.CONF / "problem" / f"{n}.yaml")
+            for n in presets.names("problem")
+        },
+        "algorithms": {name: algorithm.summary for name, algorithm in ALGORITHMS.items()},
+        "heuristics": _heuristics(),
+        "weightings": WEIGHTINGS,
+        "ties": {name: summary for name, (summary, _) in TIES.items()},
+        "reopen": _REOPEN,
+        "experiments": {
+            name: presets.description(path) for name, path in presets.experiment_files().items()
+        },
+    }
+    for title in (
+        [one_of("section", arguments.section, sections)] if arguments.section else sections
+    ):
+        say(title, "bold")
+        width = max(map(len, sections[title]))
+        for name, summary in sections[title].items():
+            say(f"  {name:{width}}  {summary}")
+        say()
+    return 0
+
+
+def _heuristics() -> dict[str, str]:
+    kinds: dict[tuple[str, str], list[str]] = {}
+    for kind, domain in DOMAINS.items():
+        for name, heuristic in domain.problem.heuristics.items():
+            kinds.setdefault((name, heuristic.summary), []).append(kind)
+    return {
+        f"{name} ({'any problem' if len(some) == len(DOMAINS) else ', '.join(some)})": summary
+        for (name, summary), some in sorted(kinds.items(), key=lambda item: len(item[1]))
+    }

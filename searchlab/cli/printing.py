@@ -1,0 +1,64 @@
+"""Prints to the terminal. Users' text stays text: no markup, and no control codes."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def console(stderr: bool = False) -> Console:
+    plain = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not plain.is_terminal:
+        plain.width = 400  # a file or a pipe has no edge to wrap at
+    return plain
+
+
+def text(value: object, style: str = "") -> Text:
+    return Text(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(value)), style)
+
+
+def say(message: object = "", style: str = "") -> None:
+    console().print(text(message, style), soft_wrap=True)
+
+
+def complain(message: object) -> None:
+    console(stderr=True).print(text(message), soft_wrap=True)
+
+
+def figure(value: Any, digits: int = 6) -> str:
+    """A number for people: grouped, and with no needless digits. Blank for a missing one."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return str(value)
+    return f"{value:,.0f}" if 10**digits <= abs(value) < 1e18 else f"{value:,.{digits}g}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)
+) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for n, name in enumerate(header):
+        table.add_column(
+            text(name),
+            justify="left" if n in left else "right",
+            overflow="fold",
+            no_wrap=n not in left,
+        )
+    for row in rows:
+        table.add_row(*map(text, row))
+    out = console()
+    with out.capture() as captured:
+        out.print(table)
+    out.file.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))

@@ -1,0 +1,140 @@
+"""`searchlab solve`"""
+
+import json
+import math
+import sys
+import time
+from argparse import Namespace
+from contextlib import redirect_stdout
+from typing import Any
+
+from searchlab.api import solve_one
+from searchlab.cli import FAILED
+from searchlab.cli.printing import complain, counted, figure, print_table, say
+from searchlab.cli.progress import Display
+from searchlab.cli.run_command import print_config
+from searchlab.engine import preparation
+from searchlab.errors import InputError
+from searchlab.rows import identity, measures, schema
+from searchlab.sweep.config import compose
+from searchlab.sweep.plan import Plan, make_plan
+
+_FIGURES = (
+    "meeting cost length optimal_cost published_cost suboptimality bound h_start expanded generated "
+    "reopened backtracks iterations peak_open peak_stored penetrance ebf seconds"
+)
+_LISTS = {
+    "open": "OPEN",
+    "closed": "CLOSED",
+    "path": "path",
+    "PS": "PS",
+    "NPS": "NPS",
+    "NSS": "NSS",
+}
+_LIST_WIDTH, _SOLUTION_WIDTH = 60, 2000
+
+
+def main(arguments: Namespace) -> int:
+    config = compose(arguments.overrides)
+    if arguments.cfg:
+        return print_config(config)
+    with redirect_stdout(sys.stderr if arguments.json else sys.stdout):  # the user's code may print
+        plan = make_plan(config)
+        if len(plan.parts) > 1 or len(plan.parts[0].entries) > 1:
+            raise InputError(
+                "solve is one search, and these overrides give several; `searchlab run` sweeps"
+            )
+        for note in plan.notes:
+            complain(note)
+        if arguments.dry_run:
+            Display(details=True).planned(plan, plan.size, 0)
+            return 0
+        row, steps = _solve(plan)
+    if arguments.json:
+        print(
+            json.dumps(_finite(row | ({"trace": steps} if steps is not None else {})), default=str)
+        )
+    else:
+        _print_steps(steps or [], row)
+        _print_row(row)
+    return FAILED if row["status"] == "error" else 0
+
+
+def _solve(plan: Plan) -> tuple[dict[str, Any], list[dict[str, Any]] | None]:
+    instances, (entry,) = plan.parts[0].instances, plan.parts[0].entries
+    index = instances.only(plan.settings["instances"])
+    try:
+        with Display() as display, preparation.listening(lambda *news: display.preparing(0, *news)):
+            result = solve_one(
+                instances,
+                index,
+                entry.variant,
+                entry.limits,
+                plan.reference_seconds,
+                plan.settings["trace"],
+            )
+            return result.row(), result.steps
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        row = identity.columns(instances, index, entry.variant, entry.limits)
+        return dict.fromkeys(schema.COLUMNS) | row | measures.finished(
+            measures.failure(error), None, time.time()
+        ), None
+
+
+def _print_row(row: dict[str, Any]) -> None:
+    say(
+        f"{row['variant']} on {row['problem']}, instance {row['instance']}: {row['status']}", "bold"
+    )
+    if row["error"]:
+        complain(row["error"])
+    if (solution := row["solution"]) is not None:
+        cut = " … (--json has it all)" * (len(solution) > _SOLUTION_WIDTH)
+        say(f"  {'solution':15} {solution[:_SOLUTION_WIDTH]}{cut}")
+    for name in _FIGURES.split():
+        if row[name] is not None:
+            say(
+                f"  {name:15} {figure(row[name], 3 if name == 'seconds' else 10 if 'cost' in name else 5)}"
+            )
+
+
+def _print_steps(steps: list[dict[str, Any]], row: dict[str, Any]) -> None:
+    if not steps:
+        return
+    names = [name for name in steps[0] if name not in ("open_f", "depth")]
+    names = [name for name in names if any(step[name] is not None for step in steps)]
+    names = [name for name in names if name != "h" or row["heuristic"]]
+    cells = [[_cell(step, name) for name in names] for step in steps]
+    left = [n for n, name in enumerate(names) if isinstance(steps[0][name], str | list)]
+    print_table([_LISTS.get(name, name) for name in names], cells, left)
+    if len(steps) < (row["expanded"] or 0) or (
+        steps[-1].get("outcome") == "expanded" and row["status"] == "solved"
+    ):
+        say(f"These are the first {counted(len(steps), 'step')}; trace=N shows N.")
+    say()
+
+
+def _cell(step: dict[str, Any], name: str) -> str:
+    if not isinstance(entries := step[name], list):
+        return figure(entries)
+    if name == "open" and step.get("open_f") and step["f"] is not None:
+        entries = [
+            f"{entry} ({figure(f)})" for entry, f in zip(entries, step["open_f"], strict=True)
+        ]
+    separator = ", " if any(" " in entry for entry in entries) else " "
+    shown = 1
+    while shown < len(entries) and len(separator.join(entries[: shown + 1])) <= _LIST_WIDTH:
+        shown += 1
+    return separator.join(entries[:shown]) + (
+        f" … {len(entries) - shown:,} more" if shown < len(entries) else ""
+    )
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_finite, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,1 @@
+"""What every search is made of: the protocol, node tables, open lists, limits, compiler glue."""

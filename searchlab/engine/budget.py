@@ -1,0 +1,63 @@
+"""Runs a search a slice at a time, so that limits and Ctrl-C act inside it."""
+
+import math
+import time
+from dataclasses import dataclass
+
+import psutil
+
+from searchlab.engine import preparation
+from searchlab.engine.memory import Memory
+from searchlab.engine.task import UNLIMITED, Search, Status
+
+SLICE_SECONDS = 0.03
+MEGABYTE = 1 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """None is no limit."""
+
+    seconds: float | None = None
+    memory_mb: float | None = None
+    expanded: int | None = None
+
+
+class Budget:
+    """What one search may still spend. Its clock stands still during set-up."""
+
+    def __init__(self, limits: Limits, interpreted: bool) -> None:
+        self.max_expanded = UNLIMITED if limits.expanded is None else limits.expanded
+        self.memory = Memory(math.inf if limits.memory_mb is None else limits.memory_mb * MEGABYTE)
+        self._max_seconds = math.inf if limits.seconds is None else limits.seconds
+        self.interpreted = interpreted
+        self._resident_before = self._resident_checked = 0.0
+        self._began = time.perf_counter() - preparation.clock.seconds
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - preparation.clock.seconds - self._began
+
+    def spent(self) -> Status | None:
+        """The limit on time or memory that has been reached, if any."""
+        seconds = self.seconds
+        if seconds >= self._max_seconds:
+            return Status.TIME_LIMIT
+        if self.interpreted and seconds > self._resident_checked + 0.002:
+            # Python's objects show only in the size of the process.
+            self._resident_checked, resident = seconds, psutil.Process().memory_info().rss
+            self._resident_before = self._resident_before or resident
+            self.memory.peak = max(self.memory.peak, int(resident - self._resident_before))
+        return Status.MEMORY_LIMIT if self.memory.peak > self.memory.limit else None
+
+    def drive(self, search: Search) -> Status:
+        steps = 1 if self.interpreted else 1 << 14
+        while not (status := self.spent()):
+            before, prepared = self.seconds, preparation.clock.seconds
+            if status := search.advance(steps):
+                break
+            if preparation.clock.seconds != prepared:
+                self._resident_before = 0  # the compiler's memory is not the search's
+            speed_up = min(4, SLICE_SECONDS / max(self.seconds - before, 1e-9))
+            steps = max(1, min(int(steps * speed_up), 1 << 22))
+        return status

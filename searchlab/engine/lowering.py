@@ -1,0 +1,145 @@
+"""The LLVM instructions behind `primitives.py`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, type_callable
+
+from searchlab.engine import primitives
+
+WORD, INT = ir.IntType(64), ir.IntType(32)
+Emitter = Callable[[Any, Any, Any, Any], Any]
+
+
+def primitive(stub: Callable[..., Any], result: Any) -> Callable[[Emitter], Emitter]:
+    """Define `stub`. `result` is its type, or gives that from the first argument's type."""
+
+    def typer(first: Any, a: Any = None, b: Any = None, c: Any = None, d: Any = None,
+              e: Any = None) -> Any:  # fmt: skip
+        return result if isinstance(result, types.Type) else result(first)
+
+    type_callable(stub)(lambda context: typer)
+    return lower_builtin(stub, types.VarArg(types.Any))
+
+
+def words(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
+    pairs = zip(args, signature.args, strict=True)
+    return [context.cast(builder, value, kind, types.int64) for value, kind in pairs]
+
+
+@primitive(primitives.lowest_bit, types.int64)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.cttz(*words(context, builder, signature, args), cgutils.false_bit)
+
+
+@primitive(primitives.highest_bit, types.int64)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    zeros = builder.ctlz(*words(context, builder, signature, args), cgutils.false_bit)
+    return builder.sub(WORD(63), zeros)
+
+
+@primitive(primitives.count_bits, types.int64)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.ctpop(*words(context, builder, signature, args))
+
+
+@primitive(primitives.shift_down, types.int64)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.lshr(*words(context, builder, signature, args))
+
+
+@primitive(primitives.bits_of, types.int64)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.bitcast(args[0], WORD)
+
+
+@primitive(primitives.as_bytes, types.Array(types.uint8, 1, "C"))
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    source = context.make_array(signature.args[0])(context, builder, args[0])
+    view = context.make_array(signature.return_type)(context, builder)
+    data, size = (
+        builder.bitcast(source.data, cgutils.voidptr_t),
+        builder.mul(source.nitems, WORD(8)),
+    )
+    context.populate_array(
+        view, data, shape=[size], strides=[WORD(1)], itemsize=WORD(1), meminfo=None
+    )
+    return view._getvalue()
+
+
+@primitive(primitives.natural, types.int64)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    (index,) = words(context, builder, signature, args)
+    if not numba.config.BOUNDSCHECK:  # type: ignore[attr-defined]
+        builder.assume(builder.icmp_signed(">=", index, WORD(0)))
+    return index
+
+
+@primitive(primitives.prefetch, types.none)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    index = context.cast(builder, args[1], signature.args[1], types.int64)
+    offset = builder.mul(index, builder.extract_value(array.strides, 0))
+    address = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [offset])
+    kind = ir.FunctionType(ir.VoidType(), [address.type, INT, INT, INT])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [address, INT(1), INT(3), INT(1)])  # to write, keep close, as data
+    return context.get_dummy_value()
+
+
+@primitive(primitives.call_python, types.float64)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    python = context.get_python_api(builder)
+    boxed = [
+        python.float_from_double(value)
+        if kind == types.float64
+        else python.long_from_longlong(context.cast(builder, value, kind, types.int64))
+        for value, kind in zip(args[1:], signature.args[1:], strict=True)
+    ]
+    answer = python.call_function_objargs(builder.inttoptr(args[0], python.pyobj), boxed)
+    for argument in boxed:
+        python.decref(argument)
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, answer)):
+        context.call_conv.return_exc(builder)
+    value = python.float_as_double(answer)
+    python.decref(answer)
+    with cgutils.if_unlikely(builder, python.c_api_error()):
+        context.call_conv.return_exc(builder)
+    return value
+
+
+@primitive(primitives.call_compiled, types.float64)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    convention, kinds = context.call_conv, signature.args[1:]
+    pointer = convention.get_function_type(types.float64, kinds).as_pointer()
+    function = builder.inttoptr(args[0], pointer)
+    status, value = convention.call_function(builder, function, types.float64, kinds, args[1:])
+    with cgutils.if_unlikely(builder, status.is_error):
+        convention.return_status_propagate(builder, status)
+    return value
+
+
+@primitive(primitives.address_of, types.int64)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    helper, *kinds = signature.args
+    flags = numba.core.compiler.Flags()
+    flags.error_model = "numpy"
+    compiled = context.compile_subroutine(
+        builder, helper.typing_key, types.float64(*kinds), flags=flags, caching=False
+    )
+    return builder.ptrtoint(context.declare_function(builder.module, compiled.fndesc), WORD)
+
+
+@primitive(primitives.store, types.CPointer)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    buffer = context.make_array(signature.args[1])(context, builder, args[1])
+    assert (
+        context.get_abi_sizeof(context.get_data_type(signature.args[0])) <= primitives.STORE_BYTES
+    )
+    pointer = builder.bitcast(buffer.data, context.get_value_type(signature.return_type))
+    context.pack_value(builder, signature.args[0], args[0], pointer)
+    return pointer

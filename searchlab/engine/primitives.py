@@ -1,0 +1,66 @@
+"""Machine operations for compiled code. `lowering.py` gives each its instructions."""
+
+from collections.abc import Callable
+from typing import Any
+
+from searchlab.engine.jit import Array
+
+STORE_BYTES = 2048
+
+
+def lowest_bit(word: int) -> int:
+    """The position of the lowest set bit; 64 if there is none."""
+    raise NotImplementedError
+
+
+def highest_bit(word: int) -> int:
+    """The position of the highest set bit; -1 if there is none."""
+    raise NotImplementedError
+
+
+def count_bits(word: int) -> int:
+    raise NotImplementedError
+
+
+def shift_down(word: int, places: int) -> int:
+    """`word >> places`, filling with zeros."""
+    raise NotImplementedError
+
+
+def bits_of(value: float) -> int:
+    raise NotImplementedError
+
+
+def as_bytes(words: Array) -> Array:
+    """The same memory, a byte an element."""
+    raise NotImplementedError
+
+
+def natural(index: int) -> int:
+    """`index`, with a promise that it is not negative, which spares Numba's wrap-around test."""
+    raise NotImplementedError
+
+
+def prefetch(array: Array, index: int) -> None:
+    """Start fetching `array[index]`. Any index is safe."""
+    raise NotImplementedError
+
+
+def call_python(callable_id: int, *args: Any) -> float:
+    """Call the object with this `id` on numbers. Its exception passes up through the kernel."""
+    raise NotImplementedError
+
+
+def call_compiled(address: int, *args: Any) -> float:
+    """Call a compiled function. An address is data, so the caller can still be cached."""
+    raise NotImplementedError
+
+
+def address_of(function: Callable[..., float], *args: Any) -> int:
+    """The address for `call_compiled` of a helper, specialised for arguments like these."""
+    raise NotImplementedError
+
+
+def store(value: Any, buffer: Array) -> Any:
+    """Copy a tuple into a buffer of `STORE_BYTES`, and return a pointer `p` with `p[0] == value`."""
+    raise NotImplementedError

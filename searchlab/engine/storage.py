@@ -1,0 +1,132 @@
+"""Owns the arrays of a frontier: makes them, grows them, and reads paths out of them."""
+
+import numpy as np
+
+from searchlab.engine import open_list
+from searchlab.engine.estimator import Estimator
+from searchlab.engine.frontier import (
+    NODE,
+    REPLACED,
+    TALLY,
+    TREE,
+    UNIT_STEP_NODE,
+    Frontier,
+    Policy,
+    admit,
+)
+from searchlab.engine.index import (
+    MAX_LOAD,
+    SLOT,
+    Direct,
+    Hashed,
+    Index,
+    locate,
+    may_improve,
+    register,
+)
+from searchlab.engine.jit import Array, kernel, record
+from searchlab.engine.memory import Memory
+from searchlab.engine.open_list import NONE
+from searchlab.engine.primitives import natural
+from searchlab.engine.space import NO_STATE, Space
+from searchlab.engine.task import Task
+
+MAX_NODES = 2**31  # node numbers are 32 bits wide
+_WORD = np.dtype(np.int64)
+_spare_slots: list[Array] = []  # a zeroed direct index, as a large map's costs more than a query
+
+
+class Storage:
+    """Begins with the start on OPEN."""
+
+    def __init__(self, task: Task, policy: Policy, memory: Memory) -> None:
+        self.task, self.policy, self.memory = task, policy, memory
+        rows = 8192 if task.state_count > 8192 and memory.limit > 1e7 else 512
+        states = memory.empty((rows, len(task.start)), _WORD)
+        nodes = memory.empty((rows,), UNIT_STEP_NODE if task.unit_steps else NODE)
+        states[NONE], states[1] = NO_STATE, task.start
+        nodes[NONE] = (0 if task.unit_steps else np.inf, 0, NONE, NONE, REPLACED)
+        tally = record(TALLY)
+        tally["size"], tally["highest_f"] = 1, -np.inf
+        queue = open_list.new_open_list(memory, policy.order.newest_first)
+        self.frontier = Frontier(states, nodes, self._new_index(rows), queue, tally)
+        _plant(task.space, task.estimator, policy, self.frontier)
+
+    @property
+    def size(self) -> int:
+        return int(self.frontier.tally["size"])
+
+    def grow(self) -> None:
+        """Make the room that the kernel asked for."""
+        states, nodes, index, queue, tally = self.frontier
+        needed = int(tally["needed"])
+        rows = self.size + needed
+        if rows > MAX_NODES:
+            raise MemoryError
+        nodes = self.memory.enlarge(nodes, rows)
+        states = self.memory.enlarge(states, len(nodes))
+        queue = open_list.with_room(queue, self.memory, needed)
+        hashing = isinstance(index, Hashed) and self.policy.duplicates != TREE
+        if hashing and len(nodes) > MAX_LOAD * len(index.slots):
+            # The nodes hold all that the index does, so the old one goes before the new one comes.
+            self.memory.release(index.slots)
+            del index
+            self.frontier = self.frontier._replace(lookup=Hashed(np.zeros(0, SLOT)))
+            index = self._new_index(len(nodes))
+            _reindex(self.task.space, index, states, nodes[: self.size])
+        self.frontier = Frontier(states, nodes, index, queue, tally)
+
+    def path_to(self, node: int) -> Array:
+        states, nodes = self.frontier[:2]
+        path = np.empty((int(nodes[node]["depth"]) + 1, states.shape[1]), np.int64)
+        _copy_path(states, nodes, node, path)
+        return path
+
+    def clear_index(self) -> None:
+        states, _, index, _, _ = self.frontier
+        if isinstance(index, Direct) and self.size < len(index.slots) // 32:
+            index.slots[states[1 : self.size, 0]] = NONE
+        else:
+            index.slots.fill(NONE)
+
+    def fill_index(self) -> None:
+        states, nodes, index, _, _ = self.frontier
+        _reindex(self.task.space, index, states, nodes[: self.size])
+
+    def close(self) -> None:
+        if isinstance(self.frontier.lookup, Direct):
+            self.clear_index()
+            _spare_slots.append(self.frontier.lookup.slots)
+            del _spare_slots[:-2]
+
+    def _new_index(self, rows: int) -> Index:
+        if count := self.task.state_count:
+            self.memory.charge(count * SLOT.itemsize)
+            slots = _spare_slots.pop() if _spare_slots else np.zeros(0, SLOT)
+            return Direct(slots if len(slots) == count else np.zeros(count, SLOT))
+        slots = self.memory.empty((1 << int(rows / MAX_LOAD).bit_length(),), SLOT)
+        slots.fill(NONE)
+        return Hashed(slots)
+
+
+@kernel
+def _plant(space: Space, estimator: Estimator, policy: Policy, frontier: Frontier) -> None:
+    frontier.nodes[1].g = 0
+    admit(space, estimator, policy, frontier, natural(1), natural(NONE))
+    frontier.tally.peak_open = frontier.tally.peak_stored = 1
+
+
+@kernel
+def _reindex(space: Space, index: Index, states: Array, nodes: Array) -> None:
+    for node in range(1, len(nodes)):
+        may_improve(index, space, nodes, states[min(node + 24, len(nodes) - 1)], 0.0)  # prefetches
+        if nodes[node].status != REPLACED:
+            register(index, locate(index, space, states, states[node])[1], node)
+
+
+@kernel
+def _copy_path(states: Array, nodes: Array, node: int, path: Array) -> None:
+    for depth in range(len(path) - 1, -1, -1):
+        for word in range(path.shape[1]):
+            path[depth, word] = states[node, word]
+        node = nodes[node].parent

@@ -1,0 +1,53 @@
+"""The domains. Each has its space, heuristics, instances and file formats."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from searchlab import presets
+from searchlab.errors import one_of, unknown, whole
+from searchlab.problems import boards, graph, grid, pancake, python, queens, tiles
+from searchlab.problems.instances import InstanceSet
+from searchlab.problems.problem import Problem
+
+
+class Domain(NamedTuple):
+    problem: type[Problem]
+    load: Callable[[dict[str, Any]], InstanceSet]  # from the keys in conf/problem/<kind>.yaml
+    is_one_state: Callable[[str], bool] = lambda text: False  # although it has commas
+
+
+DOMAINS = {
+    domain.problem.kind: domain
+    for domain in (
+        Domain(tiles.TilesProblem, tiles.load, boards.is_one_board),
+        Domain(grid.GridProblem, grid.load, grid.is_one_cell),
+        Domain(graph.GraphProblem, graph.load),
+        Domain(pancake.PancakeProblem, pancake.load, boards.is_one_board),
+        Domain(queens.QueensProblem, queens.load),
+        Domain(python.PythonProblem, python.load),
+    )
+}
+HEURISTIC_NAMES = sorted(
+    {name for domain in DOMAINS.values() for name in domain.problem.heuristics}
+)
+
+
+def load(options: dict[str, Any]) -> InstanceSet:
+    """The instances that the keys under `problem` describe."""
+    kind = one_of("problem.kind", options.get("kind"), DOMAINS)
+    usual = presets.preset("problem", kind)
+    for key in options.keys() - usual.keys() - {"shipped"}:
+        raise unknown("key", f"problem.{key}", [f"problem.{name}" for name in usual])
+    found = DOMAINS[kind].load(usual | options)
+    if options.get("count") is None or found.generated:
+        return found
+    count = whole("problem.count", options["count"], 1, len(found))
+    kinds = [index for index in found.kinds if index < count] or [0]
+    return dataclasses.replace(
+        found,
+        items=found.items[:count],
+        ids=found.ids and found.ids[:count],
+        kinds=kinds,
+        shortened=True,
+    )

@@ -1,0 +1,123 @@
+"""Boards and stacks: permutations as people type them, alone or in a file."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from searchlab.errors import InputError
+from searchlab.problems import files
+
+Board = tuple[int, ...]
+_BOARD_HEADINGS = ("tiles", "board", "start", "stack", "pancakes", "state")
+_ONLY_A_BOARD = re.compile(r"[\d\s_,;/|()\[\]\"']*")
+
+
+class Listed(NamedTuple):
+    boards: list[Any]
+    ids: list[str] | None
+    costs: list[float | None] | None
+
+
+def read_numbers(value: Any) -> tuple[Board, int | None]:
+    """The numbers, with 0 for `_`, and the number of rows if they were set out in rows."""
+    if not isinstance(value, str):
+        value = str(value.tolist() if hasattr(value, "tolist") else value)
+        value = re.sub(r"np\.\w+\((\d+)\)", r"\1", value)
+    if len(value) > 10_000 or not _ONLY_A_BOARD.fullmatch(value):
+        raise InputError(f"{value[:100]!r} should be whole numbers, separated by spaces or commas")
+    rows = [
+        cells for row in re.split(r"[/;|\n\])]", value) if (cells := re.findall(r"\d+|_+", row))
+    ]
+    cells = [cell for row in rows for cell in row]
+    if (
+        len(cells) == len(rows) <= 4
+        and 4 <= len("".join(cells)) <= 10
+        and (len(rows) == 1 or len(cells[0]) > 1)
+    ):
+        rows = [list(cell) for cell in cells]  # 283164705, or 283/164/705
+    if max(map(len, (cell for row in rows for cell in row if cell[0] != "_")), default=0) > 9:
+        raise InputError(f"{value[:100]!r} has a number that is too large")
+    in_rows = len(rows) > 1 and len(rows[0]) > 1
+    if in_rows and len(set(map(len, rows))) > 1:
+        raise InputError(f"the rows of {value!r} differ in length")
+    board = tuple([0 if cell[0] == "_" else int(cell) for row in rows for cell in row])
+    return board, len(rows) if in_rows else None
+
+
+def check_permutation(board: Board, lowest: int) -> None:
+    wanted = range(lowest, lowest + len(board))
+    if missing := set(wanted).difference(board):
+        raise InputError(
+            f"{show(board)} should have each number from {wanted[0]} to {wanted[-1]} once, "
+            f"but lacks {show(tuple(sorted(missing)))}"
+        )
+
+
+def is_one_board(text: str) -> bool:
+    """Whether commas in `text` are inside one board, and not between several."""
+    cells = re.findall(r"\d+|_", text)
+    return (
+        len(set(cells)) == len(cells)
+        and max(map(len, cells), default=0) < 4
+        or not re.search(r"\d[ /]+\d|\d{4}", text)
+    )
+
+
+def show(board: Board) -> str:
+    return " ".join(map(str, board))
+
+
+def keyed(key: str, read: Callable[[Any], Any], value: Any) -> Any:
+    try:
+        return read(value)
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
+
+
+def read_file(path: Path, read: Callable[[str], Any]) -> Listed:
+    """One board a line, boards over several lines, or a table with a column of boards."""
+    numbered = [(n, line.strip()) for n, line in enumerate(files.lines(path), 1)]
+    if any(_is_header(line) for _, line in numbered[:50]):
+        table = files.read_table(path, _BOARD_HEADINGS, enough=1)
+        if (column := table.column(_BOARD_HEADINGS, "of boards")) is not None:
+            entries = list(zip(table.line_numbers, table.texts(column), strict=True))
+            return Listed(_read_all(path, entries, read), table.ids(), table.claimed_costs())
+    entries = [(n, line.partition("#")[0]) for n, line in numbered]
+    entries = [(n, line) for n, line in entries if re.search(r"[\w]", line)]
+    while (
+        entries
+        and not _ONLY_A_BOARD.fullmatch(entries[0][1])
+        and re.search(r"[^\W\d_]{3}", entries[0][1])
+    ):
+        del entries[0]  # a title
+    if not entries:
+        raise InputError(f"{path} holds no instances")
+    return Listed(_read_all(path, _joined(entries, read), read), None, None)
+
+
+def _is_header(line: str) -> bool:
+    cells = [cell for cell in map(files.heading, re.split(r"[,;\t|]", line)) if cell]
+    return len(cells) > 1 and any(cell in _BOARD_HEADINGS for cell in cells)
+
+
+def _joined(entries: list[tuple[int, str]], read: Callable[[str], Any]) -> list[tuple[int, str]]:
+    """Where the first line is no board by itself, the lines of each board made one."""
+    for height in range(1, 13):
+        try:
+            read("\n".join(line for _, line in entries[:height]))
+        except InputError:
+            continue
+        groups = (entries[n : n + height] for n in range(0, len(entries), height))
+        return [(group[0][0], "\n".join(line for _, line in group)) for group in groups]
+    return entries
+
+
+def _read_all(path: Path, entries: list[tuple[int, str]], read: Callable[[str], Any]) -> list[Any]:
+    boards = []
+    for line, text in entries:
+        try:
+            boards.append(read(text))
+        except InputError as error:
+            raise files.at(path, line, error) from None
+    return boards

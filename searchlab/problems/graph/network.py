@@ -1,0 +1,146 @@
+"""A graph's nodes and arcs, and the tables that searches on it share."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from searchlab.engine.jit import Array
+from searchlab.errors import InputError, unknown
+
+MAX_NODES, MAX_ARCS, MAX_COST = 50_000_000, 100_000_000, 1e15
+COST_RULE = f"a cost must be a number from 0 to {MAX_COST:g}"
+
+
+class Arcs(NamedTuple):
+    """In the order of their tails."""
+
+    first: Array
+    heads: Array
+    costs: Array  # in the engine's units
+
+    @property
+    def tails(self) -> Array:
+        return np.repeat(np.arange(len(self.first) - 1, dtype=np.int32), np.diff(self.first))
+
+
+class Numbered(Sequence[str]):
+    """The names "1", "2", … without a string for each."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, index: Any) -> Any:
+        return str(range(1, self.size + 1)[index])
+
+    def __repr__(self) -> str:
+        return f"Numbered({self.size})"
+
+    def get(self, name: Any) -> int | None:
+        is_number = isinstance(name, str) and name.isascii() and name.isdigit() and len(name) < 18
+        return int(name) - 1 if is_number and 1 <= int(name) <= self.size else None
+
+
+class Network:
+    """Parallel arcs count as their cheapest, in the place of the first."""
+
+    def __init__(self, names: Sequence[Hashable], tails: Any, heads: Any, costs: Any) -> None:
+        if len(names) > MAX_NODES or len(tails) > MAX_ARCS:
+            raise InputError(f"a graph may have {MAX_NODES:,} nodes and {MAX_ARCS:,} arcs at most")
+        tails, heads = np.asarray(tails, np.int64), np.asarray(heads, np.int64)
+        _, firsts, pairs = np.unique(
+            tails * len(names) + heads, return_index=True, return_inverse=True
+        )
+        cheapest = np.full(len(firsts), np.inf)
+        np.minimum.at(cheapest, pairs, costs)
+        in_order = np.argsort(firsts)
+        kept = firsts[in_order]
+        self.names, (self.unit, scaled) = names, _as_whole_numbers(cheapest[in_order])
+        self.forward = _by_tail(len(names), tails[kept], heads[kept], scaled)
+        self.equal_costs = bool(np.all(scaled == scaled[:1]))
+        self.typical_step = float(scaled.mean() if scaled.any() else 1)
+        self.tables: dict[str, Array] = {}
+
+    @cached_property
+    def backward(self) -> Arcs:
+        return _by_tail(len(self.names), self.forward.heads, self.forward.tails, self.forward.costs)
+
+    @cached_property
+    def numbers(self) -> Any:
+        """`.get(name)` is a node's number."""
+        if isinstance(self.names, Numbered):
+            return self.names
+        return {name: number for number, name in enumerate(self.names)}
+
+    def number(self, what: str, name: Hashable) -> int:
+        if (number := self.numbers.get(name)) is not None:
+            return int(number)
+        if isinstance(self.names, Numbered):
+            raise InputError(f"{what} {name!r} is not one of the nodes 1 to {len(self.names)}")
+        raise unknown(what, name, list(map(str, self.names[:20_000])))
+
+    @cached_property
+    def matrix(self) -> Any:
+        from scipy.sparse import csr_array
+
+        first, heads, _ = self.forward
+        return csr_array((np.ones(len(heads)), heads, first), (len(self.names),) * 2)
+
+    @cached_property
+    def components(self) -> Array:
+        """Each node's strongly connected component."""
+        from scipy.sparse import csgraph
+
+        return csgraph.connected_components(self.matrix, connection="strong")[1]  # type: ignore[no-any-return]
+
+    def points(self, coordinates: Array) -> Array:
+        """Positions whose distances no arc undercuts, so that they make a consistent heuristic.
+
+        The coordinates may be planar, or longitude and latitude in degrees or in millionths. Any
+        reading is safe once scaled, so this takes the one that comes nearest the arcs' costs.
+        """
+        tails, (_, heads, costs) = self.forward.tails, self.forward
+        readings = [
+            np.column_stack([coordinates - coordinates.mean(axis=0), np.zeros(len(coordinates))])
+        ]
+        for degrees in (coordinates, coordinates / 1e6):
+            if 1 < abs(degrees).max() <= 360:
+                east, north = np.radians(degrees).T
+                globe = np.column_stack(
+                    [np.cos(east) * np.cos(north), np.sin(east) * np.cos(north), np.sin(north)]
+                )
+                readings.append(globe - globe.mean(axis=0))
+        best, best_total = 0 * readings[0], 0.0
+        for points in readings:
+            lengths = np.linalg.norm(points[tails] - points[heads], axis=1)
+            if lengths.any():
+                # A little short, to leave room for round-off.
+                scale = (costs[lengths > 0] / lengths[lengths > 0]).min() * (1 - 2e-12)
+                if scale * lengths.sum() > 1.001 * best_total:
+                    best, best_total = points * scale, scale * lengths.sum()
+        return best
+
+
+def invalid_cost(costs: Any) -> int | None:
+    """The index of the first."""
+    valid = (np.asarray(costs) >= 0) & (np.asarray(costs) <= MAX_COST)
+    return None if valid.all() else int(np.argmin(valid))
+
+
+def _by_tail(size: int, tails: Array, heads: Array, costs: Array) -> Arcs:
+    order = np.argsort(tails, kind="stable")
+    first = np.concatenate([[0], np.cumsum(np.bincount(tails, minlength=size))])
+    return Arcs(first.astype(np.int32), heads[order].astype(np.int32), costs[order])
+
+
+def _as_whole_numbers(costs: Array) -> tuple[float, Array]:
+    """(unit, costs times unit): whole if they are short decimals, so that equal sums tie exactly."""
+    for unit in 10.0 ** np.arange(7):
+        scaled = np.rint(costs * unit)
+        if np.array_equal(scaled / unit, costs) and scaled.sum() < 2**53:
+            return float(unit), scaled
+    return 1.0, costs

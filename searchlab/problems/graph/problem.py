@@ -1,0 +1,143 @@
+"""One query on a graph, and the heuristics for it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from searchlab.engine.jit import Array
+from searchlab.engine.promise import Promise
+from searchlab.problems import landmarks
+from searchlab.problems.graph.network import Network
+from searchlab.problems.graph.space import Graph, Listed, StraightLine
+from searchlab.problems.instances import digest
+from searchlab.problems.perfect import PERFECT
+from searchlab.problems.problem import ZERO, Heuristic, Problem
+
+
+@dataclass(eq=False)
+class Annotated:
+    """A network with what the user knows about its nodes."""
+
+    network: Network
+    coordinates: Array | None = None
+    estimates: Array | None = None
+
+    @cached_property
+    def digest(self) -> str:
+        network = self.network
+        return digest(
+            network.names, network.unit, *network.forward, self.coordinates, self.estimates
+        )
+
+    @cached_property
+    def points(self) -> Array:
+        assert self.coordinates is not None
+        return self.network.points(self.coordinates)
+
+    @cached_property
+    def scaled_estimates(self) -> Array:
+        assert self.estimates is not None
+        return self.estimates * self.network.unit
+
+    @cached_property
+    def estimates_never_fall_too_far(self) -> bool:
+        arcs, h = self.network.forward, self.scaled_estimates
+        return bool(
+            np.all(h[arcs.tails] <= (arcs.costs + h[arcs.heads]) * (1 + 1e-15)) and h.min() >= 0
+        )
+
+
+def _table_promise(problem: "GraphProblem") -> Promise:
+    """Nothing is taken on trust: the table is checked against every arc."""
+    graph = problem.graph
+    proved = graph.scaled_estimates[problem.goal_number] == 0 and graph.estimates_never_fall_too_far
+    return Promise.CONSISTENT if proved else Promise.NOTHING
+
+
+def _table_misfit(problem: "GraphProblem") -> str | None:
+    if problem.graph.estimates is None:
+        return "needs problem.estimates"
+    return "has no estimates of the distance to the start" if problem.backward else None
+
+
+def _landmark_table(problem: "GraphProblem") -> Array:
+    network = problem.graph.network
+    if "landmarks" not in network.tables:
+        first = int(np.argmax(network.components == np.argmax(np.bincount(network.components))))
+        network.tables["landmarks"] = landmarks.landmark_table(
+            GraphProblem(problem.graph, first, first), first
+        )
+    if problem.backward and "backward landmarks" not in network.tables:
+        network.tables["backward landmarks"] = landmarks.backward(network.tables["landmarks"])
+    return network.tables["backward landmarks" if problem.backward else "landmarks"]
+
+
+HEURISTICS = {
+    "table": Heuristic(
+        "the numbers in problem.estimates", _table_promise, None,
+        lambda p: Listed(p.graph.scaled_estimates), _table_misfit,
+    ),
+    "straight_line": Heuristic(
+        "from the nodes' coordinates, scaled so that it is admissible", Promise.CONSISTENT, None,
+        lambda p: StraightLine(p.graph.points, p.goal_number),
+        lambda p: "needs problem.coordinates" if p.graph.coordinates is None else None,
+    ),
+    "landmarks": landmarks.heuristic(_landmark_table),
+    "perfect": PERFECT,
+    "zero": ZERO,
+}  # fmt: skip
+
+
+class GraphProblem(Problem):
+    kind, heuristics = "graph", HEURISTICS
+
+    def __init__(self, graph: Annotated, start: int, goal: int, backward: bool = False) -> None:
+        self.graph, self.backward, self.start_number, self.goal_number = (
+            graph,
+            backward,
+            start,
+            goal,
+        )
+        network = graph.network
+        self.names = network.names
+        self.start, self.goal = self.names[start], self.names[goal]
+        self.unit, self.typical_step = network.unit, network.typical_step
+        self.equal_costs, self.state_count = network.equal_costs, len(self.names)
+        # A table that is 0 somewhere, but not at this goal, was made for another.
+        table = None if backward else graph.estimates
+        if table is not None and (table[goal] == 0 or table.all()):
+            self.usual_heuristic = "table"
+        elif graph.coordinates is not None:
+            self.usual_heuristic = "straight_line"
+
+    def space(self, native: Any) -> Graph:
+        arcs = self.graph.network.backward if self.backward else self.graph.network.forward
+        return Graph(*arcs, np.array([self.goal_number], np.int64))
+
+    def encode(self, state: Any) -> Array:
+        return np.array([self.graph.network.number("node", state)], np.int64)
+
+    def decode(self, words: Array) -> Any:
+        return self.names[words[0]]
+
+    def actions(self, path: Array, moves: Array) -> list[Any]:
+        return self.solution(path[1:], moves)
+
+    def solution(self, path: Array, moves: Array) -> list[Any]:
+        """The nodes, the start included."""
+        return [self.names[number] for number in path[:, 0].tolist()]
+
+    def cost(self, step_costs: Array) -> float:
+        return math.fsum(step_costs.tolist()) / self.unit
+
+    def reversed(self) -> "GraphProblem":
+        return GraphProblem(self.graph, self.goal_number, self.start_number, not self.backward)
+
+    def reference(self) -> tuple[str, str]:
+        return "bidirectional", "zero"
+
+    def same_goal_key(self) -> Any:
+        return self.graph.network, self.goal_number, self.backward

@@ -1,0 +1,106 @@
+"""Grids for the engine. A state is a cell's number, with y above x."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from searchlab.engine.estimator import evaluate
+from searchlab.engine.jit import Array, implements, inline
+from searchlab.engine.primitives import count_bits, natural
+from searchlab.engine.space import (
+    NO_STATE,
+    applicable,
+    apply,
+    native_estimate,
+    nth_move,
+    step_cost,
+    unpack,
+)
+
+STEPS = {
+    "N": (0, -1), "E": (1, 0), "S": (0, 1), "W": (-1, 0),
+    "NE": (1, -1), "SE": (1, 1), "SW": (-1, 1), "NW": (-1, -1),
+}  # fmt: skip
+# A convergent of √2's continued fraction. Sums of these are whole numbers, so they tie exactly, and
+# they compare as the true lengths do until two paths differ by 470,832 diagonal steps.
+STRAIGHT, DIAGONAL = 470_832.0, 665_857.0
+_BIT_TOWARDS = np.zeros(9, np.int64)
+for _move, (_dx, _dy) in enumerate(STEPS.values()):
+    _BIT_TOWARDS[4 + _dx + 3 * _dy] = 1 << _move
+
+
+class Grid(NamedTuple):
+    exits: Array  # by cell: a bit for each move that is possible
+    listings: Array  # by such bits: the moves in the order of the rules, a nibble each
+    offsets: Array  # by move
+    x_bits: int
+    goal: Array
+    goal_x: int
+    goal_y: int
+    per_long: float  # the estimate's price for the longer of dx and dy
+    per_short: float
+
+
+@functools.cache
+def listings(order: tuple[str, ...]) -> Array:
+    moves = [list(STEPS).index(name) for name in order]
+    possible = ([move for move in moves if exits >> move & 1] for exits in range(256))
+    return np.array(
+        [sum(move << 4 * n for n, move in enumerate(some)) for some in possible], np.int64
+    )
+
+
+@inline
+def position(space: Grid, cell: int) -> tuple[int, int]:
+    return cell & (1 << space.x_bits) - 1, cell >> space.x_bits
+
+
+@implements(applicable, Grid)
+def _(space: Grid, state: Array, parent: Array) -> tuple[int, int]:
+    exits = natural(space.exits[natural(state[0])])
+    if parent[0] != NO_STATE:
+        (x, y), (parent_x, parent_y) = position(space, state[0]), position(space, parent[0])
+        exits &= ~_BIT_TOWARDS[natural(4 + parent_x - x + 3 * (parent_y - y))]
+    return space.listings[exits], count_bits(exits)
+
+
+@implements(nth_move, Grid)
+def _(space: Grid, options: int, n: int) -> int:
+    return options >> 4 * n & 7
+
+
+@implements(step_cost, Grid)
+def _(space: Grid, state: Array, move: int) -> float:
+    return float(_COSTS[move])
+
+
+@implements(apply, Grid)
+def _(space: Grid, state: Array, move: int, child: Array) -> None:
+    child[0] = state[0] + space.offsets[natural(move)]
+
+
+@implements(native_estimate, Grid)
+def _(space: Grid, state: Array) -> float:
+    x, y = position(space, state[0])
+    dx, dy = abs(x - space.goal_x), abs(y - space.goal_y)
+    return space.per_long * max(dx, dy) + space.per_short * min(dx, dy)
+
+
+@implements(unpack, Grid)
+def _(space: Grid, state: Array, values: Array) -> None:
+    values[0], values[1] = position(space, state[0])
+
+
+_COSTS = np.array([STRAIGHT] * 4 + [DIAGONAL] * 4)
+
+
+class Euclidean(NamedTuple):
+    goal_x: int
+    goal_y: int
+
+
+@implements(evaluate, Euclidean)
+def _(term: Euclidean, state: Array, cell: Array) -> float:
+    dx, dy = cell[0] - term.goal_x, cell[1] - term.goal_y
+    return float(np.floor(STRAIGHT * np.sqrt(dx * dx + dy * dy)))  # whole, and still consistent

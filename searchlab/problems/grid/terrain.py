@@ -1,0 +1,55 @@
+"""A map, and the tables that searches on it share."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from searchlab.engine.jit import Array
+from searchlab.problems.grid.space import STEPS
+
+BLOCKED, LAND, WATER = range(3)
+MAX_SIDE = 8192
+
+
+class Terrain:
+    def __init__(self, cells: Array) -> None:
+        self.cells = cells  # by y and x
+        self.height, self.width = cells.shape
+        self.x_bits = self.width.bit_length() - (self.width & self.width - 1 == 0)
+        self.offsets = np.array([dx + (dy << self.x_bits) for dx, dy in STEPS.values()], np.int64)
+        self.tables: dict[Any, Array] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Terrain, (self.cells,)
+
+    def exits(self, moves: int) -> Array:
+        """A move stays on land or on water, and a diagonal needs the same at both its corners."""
+        if ("exits", moves) not in self.tables:
+            padded = np.pad(self.cells, 1)
+
+            def alike(dx: int, dy: int) -> Any:
+                return padded[1 + dy :, 1 + dx :][: self.height, : self.width] == self.cells
+
+            exits = np.zeros((self.height, 1 << self.x_bits), np.uint8)
+            for move, (dx, dy) in enumerate(list(STEPS.values())[:moves]):
+                possible = alike(dx, dy) & alike(dx, 0) & alike(0, dy) & (self.cells != BLOCKED)
+                exits[:, : self.width] |= possible.astype(np.uint8) << move
+            self.tables["exits", moves] = exits.ravel()
+        return self.tables["exits", moves]
+
+    @cached_property
+    def mainland(self) -> Array:
+        """The (x, y) of the largest connected stretch of land."""
+        from scipy import ndimage
+
+        labels, _ = ndimage.label(self.cells == LAND)
+        sizes = np.bincount(labels.ravel(), minlength=2)[1:]
+        return np.argwhere(labels == 1 + np.argmax(sizes))[:, ::-1]
+
+    def fault(self, cell: tuple[int, int]) -> str | None:
+        """Why a path cannot start or end at `cell`."""
+        x, y = cell
+        if not (0 <= x < self.width and 0 <= y < self.height):
+            return f"{x} {y} is off the map, which is {self.width} wide and {self.height} high"
+        return f"{x} {y} is a wall" if self.cells[y, x] == BLOCKED else None

@@ -1,0 +1,155 @@
+"""Turns a heuristic's name, such as `manhattan+3*sequence` or `mine.py:h`, into a task."""
+
+import functools
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from searchlab import usercode
+from searchlab.engine import foreign
+from searchlab.engine.estimator import Term, bind
+from searchlab.engine.promise import Promise
+from searchlab.engine.task import Task
+from searchlab.errors import InputError, number
+from searchlab.problems.problem import Problem
+
+_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_SUMMAND = re.compile(
+    rf"\s*(?:({_NUMBER})\s*\*\s*)?(\w+|[^*]+?:[\w.]+)\s*(?:\*\s*({_NUMBER})\s*)?(?:\+(?=.)|$)"
+)
+
+
+class Summand(NamedTuple):
+    weight: float
+    name: str
+
+
+@functools.lru_cache(maxsize=256)
+def parse(heuristic: str) -> tuple[Summand, ...]:
+    if isinstance(heuristic, usercode.Given):
+        return (Summand(1.0, heuristic),)
+    summands: list[Summand] = []
+    at = 0
+    while at < len(heuristic) or not summands:
+        if len(heuristic) > 2000 or not (match := _SUMMAND.match(heuristic, at)):
+            raise InputError(
+                f"heuristic {heuristic!r} is not a name, a function such as mine.py:h, "
+                "or a sum such as manhattan+3*sequence"
+            )
+        weight = float(match[1] or 1) * float(match[3] or 1)
+        summands.append(Summand(number("a weight in heuristic", weight, high=10**9), match[2]))
+        at = match.end()
+    return tuple(summands)
+
+
+def spelled(heuristic: str) -> str:
+    """One spelling for each sum."""
+    if isinstance(heuristic, usercode.Given):
+        return heuristic
+    return "+".join(name if w == 1 else f"{w:.15g}*{name}" for w, name in parse(heuristic))
+
+
+def misfit(problem: Problem, heuristic: str) -> str | None:
+    """Why `heuristic` cannot serve `problem`."""
+    for _, name in parse(heuristic):
+        if usercode.is_reference(name):
+            continue
+        if name not in problem.heuristics:
+            return f"{problem.kind} problems have no heuristic {name}"
+        if reason := problem.heuristics[name].misfit(problem):
+            return f"{name} {reason}"
+    return None
+
+
+def fitting_part(problem: Problem, heuristic: str) -> str:
+    """`heuristic` without the summands that cannot serve `problem`."""
+    if not misfit(problem, heuristic):
+        return heuristic
+    return (
+        "+".join(f"{w}*{name}" for w, name in parse(heuristic) if not misfit(problem, name))
+        or "zero"
+    )
+
+
+def promise(problem: Problem, heuristic: str) -> Promise:
+    """A sum keeps its summands' promises if its weights add up to 1 or less."""
+    summands = [summand for summand in parse(heuristic) if summand.name != "zero"]
+    if sum(weight for weight, _ in summands) > 1:
+        return Promise.NOTHING
+    return min((_promise(problem, name) for _, name in summands), default=Promise.CONSISTENT)
+
+
+def is_users(heuristic: str) -> bool:
+    """Whether its promise is only the user's word."""
+    return any(name == "own" or usercode.is_reference(name) for _, name in parse(heuristic))
+
+
+def declared(function: Any) -> Promise:
+    if getattr(function, "consistent", False):
+        return Promise.CONSISTENT
+    return Promise.ADMISSIBLE if getattr(function, "admissible", False) else Promise.NOTHING
+
+
+def task_for(problem: Problem, heuristic: str = "zero") -> Task:
+    native, terms, keep_alive = None, [], []
+    for weight, name in parse(heuristic):
+        if usercode.is_reference(name):
+            term, callback = _users_term(problem, usercode.load(name))
+            terms.append((weight * problem.unit, term))
+            keep_alive.append(callback)
+            continue
+        known = problem.heuristics[name]
+        if known.native:
+            part = known.native(problem) if weight == 1 else weight * known.native(problem)
+            native = part if native is None else native + part
+        if known.term:
+            terms.append((weight, known.term(problem)))
+    estimator, pinned = bind(terms, problem.unpacked_size)
+    return Task(
+        problem, problem.space(native), estimator, problem.encode(problem.start), problem.unit,
+        problem.typical_step, problem.unit_steps, problem.state_count, problem.long_cycles,
+        problem.interpreted or any(keep_alive), problem.forget, keep_alive=[pinned, keep_alive],
+    )  # fmt: skip
+
+
+def _promise(problem: Problem, name: str) -> Promise:
+    if usercode.is_reference(name):
+        return declared(usercode.load(name))
+    given = problem.heuristics[name].promise
+    return given if isinstance(given, Promise) else given(problem)
+
+
+def _users_term(problem: Problem, function: Callable[..., float]) -> tuple[Term, Any]:
+    """The term, and the callback if it needs one."""
+    adapt = type(problem).adapt_heuristic
+    if adapt is None:
+        values, goal, decode = np.zeros(0, np.int64), problem.goal, problem.decode
+
+        def callback(word: int) -> float:
+            return as_estimate(function(decode((word,)), goal))  # type: ignore[arg-type]
+
+    else:
+        goal = np.array(problem.goal, np.int64)
+        if address := foreign.address(function, adapt, "aa"):
+            return foreign.CompiledTerm(address, goal), None
+        values, adapted = np.zeros_like(goal), adapt(function)
+
+        def callback(word: int) -> float:
+            return as_estimate(adapted(values.copy(), goal.copy()))
+
+    return foreign.PythonTerm(id(callback), values), callback
+
+
+def as_estimate(value: Any) -> float:
+    if not hasattr(value, "__float__"):
+        raise TypeError(f"the heuristic returned {value!r}, which is not a number")
+    return float(value)
+
+
+def with_arrays(function: Callable[..., float]) -> Callable[..., float]:
+    def call(state: Any, goal: Any) -> float:
+        return function(state, goal)
+
+    return call

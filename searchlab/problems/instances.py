@@ -1,0 +1,160 @@
+"""A named set of instances, each made only when it is asked for."""
+
+import hashlib
+import json
+import os
+import random
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from searchlab.errors import InputError, unknown, whole
+from searchlab.problems.problem import Problem
+
+MAX_INSTANCES = 10_000_000
+USUAL_COUNT = 10
+
+
+@dataclass
+class InstanceSet:
+    name: str
+    options: dict[str, Any]  # all that changes an instance; None where it is the usual
+    make: Callable[[Any], Problem]  # from an item. It is sent to workers, so it must pickle
+    items: Sequence[Any]
+    ids: Sequence[str] | None = None  # None: 1, 2, …
+    content: str = ""  # a digest of what the instances share, such as a map
+    published: Sequence[float | None] | None = None  # costs that the user's file claims
+    proved: Sequence[int] | None = None  # optimal lengths that searchlab vouches for, at unit cost
+    generated: bool = False
+    shortened: bool = False  # to its first `problem.count`
+    kinds: Sequence[int] = field(default=(0,))  # the indices of the samples
+    stand_in: Problem | None = None  # the sample, where making an instance takes a search
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def problem(self, index: int) -> Problem:
+        return self.make(self.items[index])
+
+    def samples(self) -> list[Problem]:
+        """One instance of each size or shape, to tell which algorithms and heuristics fit."""
+        return [self.stand_in] if self.stand_in else [self.problem(index) for index in self.kinds]
+
+    def id(self, index: int) -> str:
+        return str(index + 1) if self.ids is None else self.ids[index]
+
+    def fingerprint(self, index: int) -> str:
+        claim = self.published[index] if self.published else None
+        return f"{self.content} {self.items[index]!r} {claim}"
+
+    @cached_property
+    def options_json(self) -> str:
+        given = {key: value for key, value in self.options.items() if value is not None}
+        return json.dumps(given, ensure_ascii=False, default=str)
+
+    @cached_property
+    def label(self) -> str:
+        """It differs whenever the instances do."""
+        words = [
+            str(value) if key in ("size", "file", "target") else f"{key}={value}"
+            for key, value in self.options.items()
+            if value is not None
+        ]
+        return " ".join([self.name, *words])
+
+    def select(self, wanted: object) -> Sequence[int]:
+        """The indices for ids and ranges such as `1-20,79`; all of them for None."""
+        if wanted is None or wanted == "all":
+            return range(len(self))
+        parts = wanted if isinstance(wanted, list) else str(wanted).split(",")
+        if not parts:
+            raise InputError("instances is empty")
+        return sorted({index for part in parts for index in self._indices(str(part).strip())})
+
+    def only(self, wanted: object) -> int:
+        """The index of the one instance to solve. Of generated ones, the first will do."""
+        indices = self.select(wanted)
+        if len(indices) > 1 and not (wanted is None and self.generated):
+            raise InputError(
+                f"solve takes one instance, and {self.label} gives {len(indices):,}: "
+                f"choose one, as in instances={self.id(indices[0])} (from Python, instance=)"
+            )
+        return indices[0]
+
+    def _indices(self, part: str) -> Iterator[int]:
+        span = re.fullmatch(r"([0-9]{1,18}) *[-–] *([0-9]{1,18})", part)
+        if not span or self.index(part) is not None:
+            names: Any = [part]
+        elif not (names := range(int(span[1]), int(span[2]) + 1)):
+            raise InputError(f"instances: the range {part} is empty")
+        for name in map(str, names):
+            if (index := self.index(name)) is not None:
+                yield index
+            elif self.ids:
+                raise unknown(f"instance of {self.label}:", name, self.ids[:10_000])
+            else:
+                more = " (problem.count makes more)" if self.generated else ""
+                raise InputError(f"instances: {self.label} has 1-{len(self)}, not {name!r}{more}")
+
+    def index(self, name: str) -> int | None:
+        if self.ids is not None:
+            return self._index_by_id.get(name)
+        is_number = re.fullmatch(r"[0-9]{1,18}", name)
+        return int(name) - 1 if is_number and 1 <= int(name) <= len(self) else None
+
+    @cached_property
+    def _index_by_id(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.ids or ())}
+
+
+def file_label(name: object) -> str | None:
+    """One spelling for each file: from the working folder if it lies below it."""
+    if name is None:
+        return None
+    path = Path(os.path.abspath(os.path.expanduser(str(name))))
+    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
+
+
+def digest(*parts: Any) -> str:
+    """Of arrays, bytes and anything with a faithful repr."""
+    hasher = hashlib.sha1()
+    for part in parts:
+        hasher.update(part.tobytes() if hasattr(part, "tobytes") else repr(part).encode())
+    return hasher.hexdigest()
+
+
+def numbers(count: object) -> range:
+    """The items of a generated set."""
+    return range(
+        1, 1 + whole("problem.count", USUAL_COUNT if count is None else count, 1, MAX_INSTANCES)
+    )
+
+
+def random_for(seed: int, number: int) -> random.Random:
+    """An instance depends on its own number, so a larger count only adds instances."""
+    return random.Random(f"{seed} {number}")
+
+
+def only_one_of(options: dict[str, Any], *keys: str) -> None:
+    if len(given := [f"problem.{key}" for key in keys if options.get(key) is not None]) > 1:
+        raise InputError(f"{' and '.join(given)} cannot be used together")
+
+
+def rule_order(value: object, names: Sequence[str]) -> tuple[str, ...]:
+    """`problem.order`: each of `names` once."""
+    if value is None:
+        return tuple(names)
+    by_folded = {name.casefold(): name for name in names}
+    given = re.findall(r"\w+", str(value).casefold())
+    if sorted(given) != sorted(by_folded):
+        raise InputError(f"problem.order must list each of {' '.join(names)} once, not {value!r}")
+    return tuple(by_folded[name] for name in given)
+
+
+def rows_and_columns(value: object, low: int, high: int) -> tuple[int, int]:
+    """`problem.size`: `4` or `3x4`."""
+    sides = re.split(r"\s*[xX×]\s*", str(value), maxsplit=1)
+    return whole("problem.size", sides[0], low, high), whole("problem.size", sides[-1], low, high)

@@ -1,0 +1,111 @@
+"""What a domain gives the rest of searchlab: an instance, and the heuristics that it offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from searchlab.engine.estimator import Term
+from searchlab.engine.jit import Array, inline
+from searchlab.engine.primitives import as_bytes, natural
+from searchlab.engine.promise import Promise
+from searchlab.engine.space import Space
+
+
+@dataclass(frozen=True)
+class Heuristic:
+    """Its value is the sum of a native part and a term. Either may be missing."""
+
+    summary: str
+    promise: Promise | Callable[[Any], Promise]
+    native: Callable[[Any], Any] | None = None  # parameters for `Problem.space`; they add up
+    term: Callable[[Any], Term] | None = None  # in the engine's units
+    misfit: Callable[[Any], str | None] = lambda problem: None  # why it cannot serve a problem
+    revision: int = 1  # raise it when the values change, and stored rows are run again
+
+
+ZERO = Heuristic("0 everywhere", Promise.CONSISTENT)
+
+
+class Problem(ABC):
+    """One instance. States here are the user's: tuples of tiles, (x, y), names."""
+
+    kind: ClassVar[str]
+    heuristics: ClassVar[Mapping[str, Heuristic]]
+    usual_heuristic = "zero"
+
+    start: Any
+    goal: Any = None
+    equal_costs = False
+    cost_fixes_length = False  # paths of equal cost have equally many moves, although costs differ
+    irreversible: str | None = None  # why it cannot be searched from the goal
+    hopeless = False  # known to be unsolvable without a search
+    # These go to the engine: see `Task`.
+    unit = 1.0
+    typical_step = 1.0
+    unit_steps = False
+    state_count = 0
+    long_cycles = False
+    interpreted = False
+    forget: Callable[[Callable[[], Array]], None] | None = None
+
+    unpacked_size = 1
+    # Gives a user's h(state, goal) its arguments from two unpacked states. None: it is not compiled.
+    adapt_heuristic: ClassVar[Callable[[Callable[..., float]], Callable[..., float]] | None] = None
+
+    @abstractmethod
+    def space(self, native: Any) -> Space:
+        """`native` is None, or a weighted sum of what its heuristics' `native` gave."""
+
+    @abstractmethod
+    def encode(self, state: Any) -> Array: ...
+
+    @abstractmethod
+    def decode(self, words: Array) -> Any: ...
+
+    @abstractmethod
+    def actions(self, path: Array, moves: Array) -> list[Any]:
+        """The names of `moves`, which lead along `path`."""
+
+    def solution(self, path: Array, moves: Array) -> list[Any]:
+        return self.actions(path, moves)
+
+    def cost(self, step_costs: Array) -> float:
+        return float(step_costs.sum() / self.unit)
+
+    def show(self, state: Any) -> str:
+        return str(state)
+
+    def reversed(self) -> "Problem":
+        """From the goal to the start along reversed arcs, with states encoded alike."""
+        raise NotImplementedError
+
+    def reference(self) -> tuple[str, str]:
+        """The algorithm and heuristic that prove an optimum fastest."""
+        return "astar", "zero"
+
+    def space_size(self) -> float | None:
+        """About how many states there are, if that is known."""
+        return self.state_count or None
+
+    def same_goal_key(self) -> Any:
+        """Equal for instances whose distances to the goal are the same; None if there is no such key."""
+        return None
+
+
+def pack_bytes(values: Any) -> Array:
+    """A state with a byte for each value."""
+    data = bytes(values)
+    return np.frombuffer(bytearray(data + bytes(-len(data) % 8)), np.int64)
+
+
+@inline
+def byte_at(state: Array, index: int) -> int:
+    return natural(as_bytes(state)[natural(index)])
+
+
+@inline
+def set_byte(state: Array, index: int, value: int) -> None:
+    as_bytes(state)[natural(index)] = value

@@ -1,0 +1,62 @@
+"""The user's own problems: reads `problem.target` and `problem.args` into a set of instances."""
+
+import functools
+import json
+from typing import Any
+
+from searchlab import usercode
+from searchlab.errors import InputError
+from searchlab.problems.instances import MAX_INSTANCES, InstanceSet
+from searchlab.problems.python.problem import PythonProblem
+
+
+def load(options: dict[str, Any]) -> InstanceSet:
+    target, arguments = options["target"], options["args"] or {}
+    if target is None:
+        raise InputError("problem=python needs problem.target, such as mine.py:Jugs")
+    if not isinstance(arguments, dict):
+        raise InputError("problem.args must be keyword arguments, as in problem.args.size=4")
+    maker = _Maker(str(target), dict(sorted(arguments.items())))
+    ids = list(maker.made)
+    shown = {f"args.{key}": value for key, value in maker.arguments.items()}
+    return InstanceSet(
+        "python", {"target": target, **shown}, maker, ids, ids, json.dumps(shown, default=repr)
+    )
+
+
+def from_object(user: Any) -> InstanceSet:
+    return InstanceSet(type(user).__name__, {}, PythonProblem, [user])
+
+
+class _Maker:
+    """Each process makes the user's objects for itself, so they need not pickle."""
+
+    def __init__(self, target: str, arguments: dict[str, Any]) -> None:
+        self.target, self.arguments = target, arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Maker, (self.target, self.arguments)
+
+    def __call__(self, name: str) -> PythonProblem:
+        return PythonProblem(self.made[name])
+
+    @functools.cached_property
+    def made(self) -> dict[str, Any]:
+        return dict(usercode.guarded(self.target, self._make))
+
+    def _make(self) -> dict[str, Any]:
+        factory = usercode.load(self.target)
+        if not hasattr(factory, "instances"):
+            return {
+                "1": factory(**self.arguments) if callable(factory) or self.arguments else factory
+            }
+        made: dict[str, Any] = {}
+        for name, problem in factory.instances(**self.arguments):
+            if str(name) in made:
+                raise InputError(f"{self.target}.instances gives the id {name!r} twice")
+            if len(made) == MAX_INSTANCES:
+                raise InputError(f"{self.target}.instances gives more than {MAX_INSTANCES:,}")
+            made[str(name)] = problem
+        if not made:
+            raise InputError(f"{self.target}.instances gives none")
+        return made

@@ -1,0 +1,113 @@
+"""Sliding-tile puzzles of 4 to 25 cells: reads `problem.*` into a set of instances."""
+
+import functools
+import math
+from pathlib import Path
+from typing import Any
+
+from searchlab.errors import InputError, one_of, whole
+from searchlab.problems import boards, files, instances
+from searchlab.problems.boards import Board
+from searchlab.problems.instances import InstanceSet
+from searchlab.problems.tiles.generate import check_depth, generate
+from searchlab.problems.tiles.problem import TilesProblem
+from searchlab.problems.tiles.puzzle import puzzle_of
+from searchlab.problems.tiles.space import STEPS
+
+MAX_CELLS = 25
+Shape = tuple[int, int]
+Rules = tuple[tuple[str, ...], bool]  # their order, and whether a move costs its tile
+
+
+def load(options: dict[str, Any]) -> InstanceSet:
+    instances.only_one_of(options, "start", "file", "depth")
+    order = instances.rule_order(options["order"], tuple(STEPS))
+    rules = order, one_of("problem.costs", options["costs"], ("unit", "tile")) == "tile"
+    shape = goal = None
+    if options["size"] is not None:
+        shape = _checked(instances.rows_and_columns(options["size"], 2, MAX_CELLS // 2))
+    if options["goal"] is not None:
+        if shape is None and options["start"] is not None:
+            shape = _typed_shape(
+                *boards.keyed("problem.start", boards.read_numbers, options["start"])
+            )
+        shape, goal = boards.keyed("problem.goal", functools.partial(_read, shape), options["goal"])
+    read, make = functools.partial(_read, shape), functools.partial(_make, goal, rules)
+    named = {
+        "goal": boards.show(goal) if goal and goal != tuple(range(len(goal))) else None,
+        "order": " ".join(order) if order != tuple(STEPS) else None,
+        "costs": "tile" if rules[1] else None,
+    }
+    content = repr((goal and named["goal"], rules))
+
+    if options["start"] is not None:
+        shape, start = item = boards.keyed("problem.start", read, options["start"])
+        named = {"start": boards.show(start), **named}
+        return InstanceSet("tiles", {"size": _show(shape), **named}, make, [item], content=content)
+
+    if shipped := options.get("shipped"):
+        found = _shipped(shipped)
+        proved = None if rules[1] else [int(cost or 0) for cost in found.costs or ()]
+        return InstanceSet(shipped, named, make, found.boards, found.ids, content, proved=proved)
+
+    if options["file"] is not None:
+        found = boards.read_file(files.existing("problem.file", options["file"]), read)
+        size = _show(shape) if shape and shape[0] != shape[1] else None
+        named = {"file": instances.file_label(options["file"]), "size": size, **named}
+        kinds = list({shape: n for n, (shape, _) in enumerate(found.boards)}.values())
+        return InstanceSet(
+            "tiles", named, make, found.boards, found.ids, content, found.costs, kinds=kinds
+        )
+
+    shape = shape or (3, 3)
+    puzzle = puzzle_of(*shape, goal or tuple(range(math.prod(shape))), *rules)
+    seed = whole("problem.seed", options["seed"])
+    depth = None if options["depth"] is None else whole("problem.depth", options["depth"])
+    if depth:
+        check_depth(puzzle, depth)
+    named = {"size": _show(shape), "depth": depth, "seed": seed, **named}
+    make = functools.partial(generate, puzzle, seed, depth)
+    items, stand_in = instances.numbers(options["count"]), TilesProblem(puzzle, puzzle.goal)
+    return InstanceSet("tiles", named, make, items, generated=True, stand_in=stand_in)
+
+
+@functools.cache
+def _shipped(name: str) -> boards.Listed:
+    path = Path(__file__).with_name(
+        f"{one_of('problem.shipped', name, ('korf100', 'korf_felner50'))}.csv"
+    )
+    return boards.read_file(path, functools.partial(_read, None))
+
+
+def _make(goal: Board | None, rules: Rules, item: tuple[Shape, Board]) -> TilesProblem:
+    shape, start = item
+    return TilesProblem(puzzle_of(*shape, goal or tuple(range(len(start))), *rules), start)
+
+
+def _read(shape: Shape | None, value: Any) -> tuple[Shape, Board]:
+    board, rows = boards.read_numbers(value)
+    typed = _typed_shape(board, rows)
+    side = math.isqrt(len(board))
+    if not (found := typed or shape or (side, side) * (side > 1 and side * side == len(board))):
+        raise InputError(
+            f"{len(board)} numbers do not make a square board; "
+            "for a rectangle, give problem.size (such as 3x4) or put / between the rows"
+        )
+    if math.prod(found) != len(board) or found != (shape or found):
+        raise InputError(f"{value!r} is not a {_show(shape or (side, side))} board")
+    boards.check_permutation(board, 0)
+    return _checked(found), board  # type: ignore[arg-type]
+
+
+def _typed_shape(board: Board, rows: int | None) -> Shape | None:
+    return (rows, len(board) // rows) if rows else None
+
+
+def _checked(shape: Shape) -> Shape:
+    if math.prod(shape) > MAX_CELLS:
+        raise InputError(f"a {_show(shape)} board is past the limit of {MAX_CELLS} cells")
+    return shape
+
+
+def _show(shape: Shape) -> str:
+    return f"{shape[0]}x{shape[1]}"

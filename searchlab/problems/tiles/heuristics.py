@@ -1,0 +1,107 @@
+"""Nilsson's sequence score, and linear conflicts."""
+
+import functools
+from itertools import combinations, product
+from typing import NamedTuple
+
+import numpy as np
+
+from searchlab.engine.estimator import evaluate
+from searchlab.engine.jit import Array, implements
+from searchlab.engine.primitives import natural
+from searchlab.problems.tiles.puzzle import Puzzle
+
+_RING, _CENTRE = (0, 1, 2, 5, 8, 7, 6, 3), 4
+MAX_CONFLICT_LINE = 6  # a line's table has (length + 1) ** length entries
+
+
+class Sequence(NamedTuple):
+    successors: Array  # each tile's, clockwise round the goal
+
+
+@implements(evaluate, Sequence)
+def _(sequence: Sequence, state: Array, board: Array) -> float:
+    score, before = int(board[_CENTRE] != 0), board[_RING[7]] or board[_RING[6]]
+    for cell in _RING:
+        if board[cell]:
+            score += 2 * (sequence.successors[before] != board[cell])
+            before = board[cell]
+    return float(score)
+
+
+def sequence(puzzle: Puzzle) -> Sequence:
+    ring = np.array(puzzle.goal)[list(_RING)]
+    successors = np.zeros(9, np.int64)
+    successors[ring] = np.roll(ring, -1)
+    return Sequence(successors)
+
+
+def sequence_misfit(puzzle: Puzzle) -> str | None:
+    fits = len(puzzle.goal) == 9 and puzzle.goal[_CENTRE] == 0
+    return (
+        None
+        if fits
+        else 'needs a 3x3 goal with the blank in the centre, such as "1 2 3 8 0 4 7 6 5"'
+    )
+
+
+class Conflicts(NamedTuple):
+    """What conflicts add to the Manhattan distance. A line's tiles spell its index in `extra`."""
+
+    cells: Array  # of each row and column
+    digits: Array  # by line, position and tile: its part of the index
+    extra: Array
+
+
+@implements(evaluate, Conflicts)
+def _(conflicts: Conflicts, state: Array, board: Array) -> float:
+    total = 0.0
+    for line in range(len(conflicts.cells)):
+        index = 0
+        for position in range(conflicts.cells.shape[1]):
+            tile = board[natural(conflicts.cells[line, position])]
+            index += conflicts.digits[line, position, natural(tile)]
+        total += conflicts.extra[natural(index)]
+    return total
+
+
+@functools.lru_cache(maxsize=64)
+def conflicts(puzzle: Puzzle) -> Conflicts:
+    grid = np.arange(len(puzzle.goal)).reshape(puzzle.rows, puzzle.columns)
+    lines, longest = [*grid, *grid.T], max(grid.shape)
+    cells = np.zeros((len(lines), longest), np.int64)
+    digits = np.zeros((len(lines), longest, len(puzzle.goal)), np.int64)
+    tables: list[Array] = []
+    for n, line in enumerate(lines):
+        tiles = np.array(puzzle.goal)[line]
+        cells[n, : len(line)] = line
+        places = (len(line) + 1) ** np.arange(len(line))[::-1]
+        digits[n, : len(line)][:, tiles] = np.outer(
+            places, np.arange(1, len(line) + 1) * (tiles > 0)
+        )
+        digits[n, 0] += sum(map(len, tables))
+        tables.append(_detours(tuple(puzzle.costs[tiles])))
+    return Conflicts(cells, digits, np.concatenate(tables))
+
+
+@functools.cache
+def _detours(costs: tuple[float, ...]) -> Array:
+    """For each way to fill a line with its own tiles (1, 2, …) and others (0): two moves for each of
+    the cheapest set of tiles that must leave so that the rest stand in order."""
+
+    @functools.cache
+    def detour(own: tuple[int, ...]) -> float:
+        subsets = (kept for size in range(len(own) + 1) for kept in combinations(own, size))
+        best = max(
+            sum(costs[t - 1] for t in kept) for kept in subsets if list(kept) == sorted(kept)
+        )
+        return 2 * (sum(costs[tile - 1] for tile in own) - best)
+
+    lines = product(range(len(costs) + 1), repeat=len(costs))
+    owns = (tuple(filter(None, line)) for line in lines)
+    return np.array([detour(own) if len(set(own)) == len(own) else 0.0 for own in owns])
+
+
+def conflicts_misfit(puzzle: Puzzle) -> str | None:
+    fits = max(puzzle.rows, puzzle.columns) <= MAX_CONFLICT_LINE
+    return None if fits else f"needs rows and columns of at most {MAX_CONFLICT_LINE} cells"

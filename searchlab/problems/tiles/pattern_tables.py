@@ -1,0 +1,155 @@
+"""Builds pattern databases by breadth-first search, and keeps them in the cache folder.
+
+A table has a byte for each placement of a group's tiles: how many more moves of those tiles it takes
+to bring them home than their Manhattan distance says, wherever the blank is.
+"""
+
+import hashlib
+import math
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from filelock import FileLock
+
+from searchlab.engine.jit import Array, inline, kernel
+from searchlab.engine.preparation import cache_folder, preparing, report
+from searchlab.engine.primitives import count_bits, lowest_bit, natural
+
+Groups = tuple[tuple[int, ...], ...]  # of goal cells
+_VERSION = 1
+_SLICE = 1 << 19
+
+
+class _Board(NamedTuple):
+    cells: int
+    columns: int
+    not_first_column: int  # sets of cells are bit masks
+    not_last_column: int
+    distances: Array  # by the group's tile and cell
+
+
+def size(cells: int, group: tuple[int, ...]) -> int:
+    return math.perm(cells, len(group))
+
+
+def path(rows: int, columns: int, blank: int, groups: Groups) -> Path:
+    digest = hashlib.sha1(repr((_VERSION, blank, groups)).encode()).hexdigest()[:12]
+    sizes = "-".join(str(len(group)) for group in groups)
+    return cache_folder() / "patterns" / f"{rows}x{columns}-{sizes}-{digest}.bytes"
+
+
+def load(rows: int, columns: int, blank: int, groups: Groups) -> Array:
+    """The groups' tables, end to end. Processes share them through the page cache."""
+    file, total = path(rows, columns, blank, groups), sum(size(rows * columns, g) for g in groups)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with preparing("building pattern databases"), FileLock(file.with_suffix(".lock")):
+        if not file.exists() or file.stat().st_size != total:
+            # Only a whole file ever gets the name.
+            with open(file.with_suffix(".partial"), "wb") as partial:
+                for group in groups:
+                    partial.write(_build(rows, columns, blank, group, partial.tell(), total).data)
+                partial.flush()
+                os.fsync(partial.fileno())
+            os.replace(partial.name, file)
+    return np.asarray(np.memmap(file, np.uint8, "r"))
+
+
+def _build(
+    rows: int, columns: int, blank: int, group: tuple[int, ...], done: int, total: int
+) -> Array:
+    cells, homes = rows * columns, np.array(group)
+    down, across = np.divmod(np.arange(cells), columns)
+    distances = abs(down - down[homes, None]) + abs(across - across[homes, None])
+    inner = [
+        sum(1 << cell for cell in range(cells) if cell % columns != c) for c in (0, columns - 1)
+    ]
+    board = _Board(cells, columns, inner[0], inner[1], distances)
+    # For each placement, the cells where the blank has been, is in this layer, and is in the next.
+    seen, layer, following = np.zeros(
+        (3, size(cells, group)), np.uint16 if cells <= 16 else np.uint32
+    )
+    extra, scratch = np.zeros(len(seen), np.uint8), np.zeros(len(group), np.int64)
+    layer[_rank_of(board, homes)] = 1 << blank
+    depth = 0
+    while layer.any():
+        for begin in range(0, len(seen), _SLICE):
+            end = min(begin + _SLICE, len(seen))
+            done += _expand_layer(board, seen, layer, following, extra, scratch, depth, begin, end)
+            report(done / total)
+        layer, following, depth = following, layer, depth + 1
+    return extra
+
+
+@kernel
+def _expand_layer(
+    board: _Board, seen: Array, layer: Array, following: Array, extra: Array, placement: Array,
+    depth: int, begin: int, end: int,
+) -> int:  # fmt: skip
+    """Returns how many placements were met for the first time."""
+    found = 0
+    for rank in range(natural(begin), end):
+        blanks = natural(layer[rank] & ~seen[rank])
+        layer[rank] = 0
+        if not blanks:
+            continue
+        free = _unrank(board, rank, placement)
+        while (wider := blanks | _neighbours(board, blanks) & free) != blanks:
+            blanks = wider  # other tiles move at no cost
+        if not seen[rank]:
+            found += 1
+            moves = depth
+            for tile in range(len(placement)):
+                moves -= board.distances[tile, natural(placement[tile])]
+            extra[rank] = min(moves, 255)
+        seen[rank] |= blanks
+        for tile in range(len(placement)):
+            cell = placement[tile]
+            targets = _neighbours(board, 1 << cell) & blanks
+            while targets:
+                placement[tile] = lowest_bit(targets)
+                following[_rank(board, placement)] |= 1 << cell
+                targets &= targets - 1
+            placement[tile] = cell
+    return found
+
+
+@inline
+def _neighbours(board: _Board, cells: int) -> int:
+    sideways = (cells & board.not_last_column) << 1 | (cells & board.not_first_column) >> 1
+    return sideways | cells << board.columns | cells >> board.columns
+
+
+@inline
+def rank_step(rank: int, taken: int, cell: int, choices: int) -> tuple[int, int]:
+    """A placement's rank has a digit a tile: which of the `choices` cells not yet taken it is on."""
+    return rank * choices + cell - count_bits(taken & (1 << cell) - 1), taken | 1 << cell
+
+
+@inline
+def _rank(board: _Board, placement: Array) -> int:
+    rank = taken = 0
+    for tile in range(len(placement)):
+        rank, taken = rank_step(rank, taken, placement[tile], board.cells - tile)
+    return natural(rank)
+
+
+@kernel
+def _rank_of(board: _Board, placement: Array) -> int:
+    return _rank(board, placement)
+
+
+@inline
+def _unrank(board: _Board, rank: int, placement: Array) -> int:
+    """Fill `placement`, and return the free cells."""
+    for tile in range(len(placement) - 1, -1, -1):
+        rank, placement[tile] = divmod(rank, board.cells - tile)
+    free = (1 << board.cells) - 1
+    for tile in range(len(placement)):
+        later = free
+        for _ in range(placement[tile]):
+            later &= later - 1
+        placement[tile] = lowest_bit(later)
+        free ^= later & -later
+    return free

@@ -1,0 +1,132 @@
+"""A sliding-tile puzzle apart from its start: shape, goal, rules and costs."""
+
+import functools
+from dataclasses import astuple, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from searchlab.engine.jit import Array
+from searchlab.problems.boards import Board
+from searchlab.problems.problem import pack_bytes
+from searchlab.problems.tiles.space import (
+    STEPS,
+    WIDE_BLANK,
+    PackedTiles,
+    Tiles,
+    WideTiles,
+    move_table,
+)
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    rows: int
+    columns: int
+    goal: Board
+    order: tuple[str, ...] = tuple(STEPS)
+    tile_costs: bool = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return puzzle_of, astuple(self)
+
+    @cached_property
+    def homes(self) -> Array:
+        """Each tile's cell in the goal."""
+        return np.argsort(self.goal)
+
+    @cached_property
+    def costs(self) -> Array:
+        """Of moving each tile; 0 for the blank."""
+        tiles = np.arange(len(self.goal), dtype=float)
+        return tiles if self.tile_costs else np.minimum(tiles, 1)
+
+    @cached_property
+    def manhattan(self) -> Array:
+        return self.distances[:, self.homes] * self.costs  # type: ignore[no-any-return]
+
+    @cached_property
+    def misplaced(self) -> Array:
+        return (self.distances[:, self.homes] > 0) * self.costs  # type: ignore[no-any-return]
+
+    @cached_property
+    def distances(self) -> Array:
+        """Between cells."""
+        rows, columns = np.divmod(np.arange(len(self.goal)), self.columns)
+        return abs(rows - rows[:, None]) + abs(columns - columns[:, None])
+
+    @cached_property
+    def move_names(self) -> Array:
+        """By move."""
+        names = np.empty(1024, object)
+        for name, (down, right) in STEPS.items():
+            blanks = np.arange(32)
+            cells = blanks + down * self.columns + right
+            names[(cells | blanks << 5)[(cells >= 0) & (cells < 32)]] = name
+        return names
+
+    def encode(self, board: Board) -> Array:
+        if len(board) > 16:
+            return pack_bytes([*board, *bytes(WIDE_BLANK - len(board)), board.index(0)])
+        return np.array([_nibbles(board)], np.int64)
+
+    def decode(self, words: Array) -> Board:
+        if len(self.goal) > 16:
+            return tuple(words.tobytes()[: len(self.goal)])
+        word = int(words[0])
+        return tuple([word >> shift & 15 for shift in range(0, 4 * len(self.goal), 4)])
+
+    def is_solvable(self, board: Board) -> bool:
+        """A move is one swap, and takes the blank one cell further from or nearer to its home."""
+        homes = self._home_list
+        targets, swaps = [homes[tile] for tile in board], 0
+        for cell in range(len(targets)):
+            while (target := targets[cell]) != cell:
+                targets[cell], targets[target] = targets[target], target
+                swaps += 1
+        return bool(swaps % 2 == self.distances[board.index(0), homes[0]] % 2)
+
+    def space(self, estimates: Array | None) -> Tiles:
+        key = b"" if estimates is None else estimates.tobytes()
+        if key not in self._spaces:
+            self._spaces[key] = self._new_space(
+                0 * self.manhattan if estimates is None else estimates
+            )
+        return self._spaces[key]
+
+    def _new_space(self, estimates: Array) -> Tiles:
+        moves, goal = move_table(self.rows, self.columns, self.order), self.encode(self.goal)
+        estimates = np.ascontiguousarray(estimates)
+        if len(self.goal) > 16:
+            return WideTiles(moves, estimates, goal, self.tile_costs)
+        padded = np.pad(estimates, (0, 16 - len(self.goal)))
+        pairs = (padded[1::2, :, None] + padded[::2, None, :]).ravel()
+        plain = not self.tile_costs and np.array_equal(estimates, self.manhattan)
+        lines = [_nibbles(tuple(line.tolist())) for line in np.divmod(self.homes, self.columns)]
+        shape = self.rows - 1, self.columns
+        return PackedTiles(
+            moves, estimates, pairs, goal, self.tile_costs, plain, *shape, int(goal[0]), *lines
+        )
+
+    @cached_property
+    def _spaces(self) -> dict[bytes, Tiles]:
+        return {}
+
+    @cached_property
+    def _home_list(self) -> list[int]:
+        return list(self.homes.tolist())
+
+
+@functools.lru_cache(maxsize=256)
+def puzzle_of(*fields: Any) -> Puzzle:
+    """Equal puzzles are one object, so that its tables are built once."""
+    return Puzzle(*fields)
+
+
+def _nibbles(values: Board) -> int:
+    """As a signed 64-bit word, the first value lowest."""
+    word = 0
+    for value in reversed(values):
+        word = word << 4 | value
+    return word - (word >> 63 << 64)

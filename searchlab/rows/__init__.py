@@ -1,0 +1,1 @@
+"""Result rows: their schema, their derived measures, and the Parquet folders that hold them."""

@@ -1,0 +1,31 @@
+"""The columns that say which run a row is. They are known before it runs."""
+
+import hashlib
+from typing import Any
+
+from searchlab.algorithms.declaration import Variant
+from searchlab.engine.budget import Limits
+from searchlab.problems.instances import InstanceSet
+
+
+def short_digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="backslashreplace"), digest_size=10).hexdigest()
+
+
+def run_id(problem: str, instance: str, variant: Variant) -> str:
+    return short_digest(f"{problem}\0{instance}\0{variant.key}")
+
+
+def columns(instances: InstanceSet, index: int, variant: Variant, limits: Limits) -> dict[str, Any]:
+    instance = instances.id(index)
+    return {
+        **variant.columns,
+        "run_id": run_id(instances.label, instance, variant),
+        "problem": instances.label,
+        "instance": instance,
+        "problem_options": instances.options_json,
+        "published_cost": instances.published[index] if instances.published else None,
+        "limit_seconds": limits.seconds,
+        "limit_memory_mb": limits.memory_mb,
+        "limit_expanded": limits.expanded,
+    }

@@ -1,0 +1,91 @@
+"""The columns that follow from what a search measured."""
+
+import datetime
+import json
+import math
+import re
+import socket
+import traceback
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from searchlab import __version__, usercode
+from searchlab.errors import InputError
+
+OPTIMALITY = ("optimal_cost", "optimal_length", "suboptimality", "is_optimal", "ebf_optimal")
+_HOST = socket.gethostname()
+_NEEDS_QUOTES = re.compile(r'[\s"]|^$')
+
+
+class Optimum(NamedTuple):
+    cost: float
+    length: int
+
+
+def branching_factor(generated: int, length: int) -> float | None:
+    """The B with B + B² + … + B^length = generated."""
+    if length <= 0 or generated <= 0:
+        return None
+    if generated == length:
+        return 1.0
+    # Newton's method on x = ln B. The log of the sum is convex in x, so from above it cannot miss.
+    x, target = math.log(generated + 1) / length, math.log(generated)
+    for _ in range(100):
+        one, all_ = math.expm1(-abs(x)), math.expm1(-abs(x) * length)
+        lag = length * (1 + all_) / all_ - (1 + one) / one
+        log_sum, slope = (x * length, length - lag) if x > 0 else (x, 1 + lag)
+        step = (log_sum + math.log(all_ / one) - target) / slope
+        x -= step
+        if abs(step) * length < 1e-9:
+            break
+    return math.exp(x)
+
+
+def finished(columns: Mapping[str, Any], solution: list[Any] | None, when: float) -> dict[str, Any]:
+    """`columns`, with all that needs no optimum."""
+    row = {**columns, "status": str(columns["status"]), "host": _HOST, "version": __version__}
+    row["finished_at"] = datetime.datetime.fromtimestamp(when, datetime.UTC)
+    if solution is not None:
+        row["solution"] = solution_text(solution)
+        if row["length"] and row["generated"]:
+            row["penetrance"] = row["length"] / row["generated"]
+            row["ebf"] = branching_factor(row["generated"], row["length"])
+    return row
+
+
+def optimality(row: Mapping[str, Any], optimum: Optimum | None) -> dict[str, Any]:
+    if optimum is None:
+        return {}
+    columns: dict[str, Any] = {"optimal_cost": optimum.cost, "optimal_length": optimum.length}
+    if row["status"] == "solved":
+        is_optimal = math.isclose(row["cost"], optimum.cost, rel_tol=1e-12)
+        ratio = row["cost"] / optimum.cost if optimum.cost else math.inf
+        columns |= {"is_optimal": is_optimal, "suboptimality": 1.0 if is_optimal else ratio}
+        columns["ebf_optimal"] = branching_factor(row["generated"], optimum.length)
+    return columns
+
+
+def solution_text(solution: list[Any]) -> str:
+    """Separated by spaces. An action that holds a space or a quote is quoted as in JSON."""
+    words = list(map(str, solution))
+    if any(map(_NEEDS_QUOTES.search, set(words))):
+        words = [json.dumps(w, ensure_ascii=False) if _NEEDS_QUOTES.search(w) else w for w in words]
+    return _storable(" ".join(words))
+
+
+def failure(error: BaseException) -> dict[str, Any]:
+    """The columns of a run that raised. The traceback begins at the user's code, if it passes any."""
+    if isinstance(error, InputError):
+        return {"status": "error", "error": _storable(str(error))}
+    report = traceback.TracebackException.from_exception(error)
+    users = [
+        n
+        for n, frame in enumerate(report.stack)
+        if usercode.is_users(frame.filename) and frame.name != "<module>"
+    ]
+    del report.stack[: users[0] if users else 0]
+    return {"status": "error", "error": _storable("".join(report.format()).strip()[-20_000:])}
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,46 @@
+"""The one schema of result rows. docs/results.md says what each column means."""
+
+import functools
+from typing import Any
+
+FORMAT_VERSION = 1
+VERSION_KEY = b"searchlab.format_version"
+
+_TEXT, _FLOAT, _COUNT, _FLAG, _TIME = "str", "float64", "Int64", "boolean", "datetime64[us, UTC]"
+_GROUPS = (
+    (_TEXT, "run_id problem instance variant algorithm heuristic"),
+    (_FLOAT, "w"),
+    (_TEXT, "weighting ties reopen direction options status"),
+    (_FLOAT, "cost"),
+    (_COUNT, "length"),
+    (_FLOAT, "optimal_cost"),
+    (_COUNT, "optimal_length"),
+    (_FLOAT, "suboptimality"),
+    (_FLAG, "is_optimal"),
+    (_FLOAT, "published_cost bound"),
+    (_COUNT, "expanded generated expanded_until_last_jump reopened backtracks iterations"),
+    (_COUNT, "peak_open peak_stored"),
+    (_FLOAT, "h_start penetrance ebf ebf_optimal"),
+    (_TEXT, "meeting"),
+    (_FLOAT, "value"),
+    (_COUNT, "leaves"),
+    (_FLOAT, "seconds setup_seconds"),
+    (_COUNT, "memory_bytes"),
+    (_TEXT, "solution error problem_options"),
+    (_FLOAT, "limit_seconds limit_memory_mb"),
+    (_COUNT, "limit_expanded"),
+    (_TEXT, "instance_digest code_digest host version"),
+    (_TIME, "finished_at"),
+)
+COLUMNS = {name: dtype for dtype, names in _GROUPS for name in names.split()}
+
+
+@functools.cache
+def arrow_schema() -> Any:
+    """It carries pandas' types too, so that counts with nulls come back as integers."""
+    import pandas
+    import pyarrow
+
+    empty = pandas.DataFrame({name: pandas.Series(dtype=dtype) for name, dtype in COLUMNS.items()})
+    schema = pyarrow.Schema.from_pandas(empty, preserve_index=False)
+    return schema.with_metadata({**schema.metadata, VERSION_KEY: str(FORMAT_VERSION)})

@@ -1,0 +1,204 @@
+"""Writes a results folder so that a plain read of it is right at every moment.
+
+A file only ever changes by being replaced under its own name, and no row is ever in two files.
+"""
+
+import json
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import filelock
+import pyarrow
+import pyarrow.compute
+import pyarrow.parquet
+
+from searchlab.errors import InputError, StorageError
+from searchlab.rows import identity, measures
+from searchlab.rows.measures import Optimum
+from searchlab.rows.reading import parts, read_part
+from searchlab.rows.schema import arrow_schema
+
+FLUSH_SECONDS = 1.0
+PART_ROWS, PART_BYTES = 20_000, 16 << 20
+
+
+class Store:
+    """Holds the folder's lock, and writes the rows that it is given about once a second."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._waiting: deque[dict[str, Any]] = deque()
+        self._part: Path | None = None  # the file that is still growing
+        self._table = arrow_schema().empty_table()
+        self._failure: Exception | None = None
+        self._stopping, self._writing = threading.Event(), threading.Lock()
+        self._writer = threading.Thread(target=self._write_until_stopped, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._lock = _locked(self.folder)
+        try:
+            if not parts(self.folder):
+                self._part = self._next_part()
+                _replace(self._part, self._table)
+        except BaseException:
+            self._lock.release()
+            raise
+        self._writer.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stopping.set()
+        try:
+            self._writer.join()
+            self.flush()
+        finally:
+            self._lock.release()
+
+    def add(self, row: dict[str, Any]) -> None:
+        self._waiting.append(row)
+
+    def check(self) -> None:
+        """Raises if the rows can no longer be written."""
+        if self._failure:
+            raise self._failure
+
+    def flush(self) -> None:
+        with self._writing:
+            self.check()
+            while count := min(len(self._waiting), PART_ROWS):
+                rows = [self._waiting.popleft() for _ in range(count)]
+                new = pyarrow.Table.from_pylist(rows, arrow_schema())
+                self._part = self._part or self._next_part()
+                self._table = pyarrow.concat_tables([self._table, new]).combine_chunks()
+                _replace(self._part, self._table)
+                if len(self._table) >= PART_ROWS or self._table.nbytes >= PART_BYTES:
+                    self._part, self._table = None, self._table.slice(0, 0)
+
+    def supersede(self, run_ids: Collection[str]) -> None:
+        """Move these rows to `_superseded/`. The copy comes first, so a crash loses none."""
+        unwanted = pyarrow.array(run_ids, pyarrow.string())
+
+        def without(path: Path) -> Any:
+            stale = pyarrow.compute.is_in(read_part(path, ["run_id"])["run_id"], unwanted)
+            if not pyarrow.compute.any(stale).as_py():
+                return None
+            table = read_part(path)
+            old = table.filter(stale)
+            name = identity.short_digest(str(old.select(["run_id", "finished_at"]).to_pydict()))
+            _replace(self.folder / "_superseded" / f"{name}.parquet", old)
+            return table.filter(pyarrow.compute.invert(stale))
+
+        if run_ids:
+            self._rewrite(without)
+
+    def fill(self, optima: Mapping[tuple[str, str], Optimum]) -> None:
+        """Give the rows of these (problem, instance) their optimum, where they lack one."""
+
+        def filled(path: Path) -> Any:
+            keys = read_part(path, ["problem", "instance", "optimal_cost"]).to_pydict().values()
+            lacking = [
+                n
+                for n, (p, i, cost) in enumerate(zip(*keys, strict=True))
+                if cost is None and (p, i) in optima
+            ]
+            if not lacking:
+                return None
+            table = read_part(path)
+            columns = table.select(measures.OPTIMALITY).to_pydict()
+            rows = table.select(["problem", "instance", "status", "cost", "generated"]).take(
+                lacking
+            )
+            for n, row in zip(lacking, rows.to_pylist(), strict=True):
+                for name, value in measures.optimality(
+                    row, optima[row["problem"], row["instance"]]
+                ).items():
+                    columns[name][n] = value
+            return pyarrow.table(
+                {name: columns.get(name, table[name]) for name in table.column_names},
+                arrow_schema(),
+            )
+
+        if optima:
+            self._rewrite(filled)
+
+    def note(self, name: str, entry: Mapping[str, Any]) -> None:
+        """Add a line to one of the folder's logs."""
+        with _writing_to(self.folder), open(self.folder / name, "a", encoding="utf-8") as log:
+            log.write(json.dumps(entry, default=str) + "\n")
+
+    def _rewrite(self, change: Callable[[Path], Any]) -> None:
+        self.flush()
+        with self._writing:
+            for path in parts(self.folder):
+                if (table := change(path)) is not None:
+                    _replace(path, table)
+                    if path == self._part:
+                        self._table = table
+
+    def _next_part(self) -> Path:
+        numbers = [int(path.stem[5:]) for path in parts(self.folder) if path.stem[5:].isdecimal()]
+        return self.folder / f"part-{max(numbers, default=0) + 1:06}.parquet"
+
+    def _write_until_stopped(self) -> None:
+        try:
+            while not self._stopping.wait(FLUSH_SECONDS):
+                self.flush()
+        except Exception as error:
+            self._failure = error
+
+
+def _locked(folder: Path) -> filelock.BaseFileLock:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        others = [
+            path.name
+            for path in folder.iterdir()
+            if path.name[0] not in "._" and path.suffix != ".parquet"
+        ]
+        if others and not parts(folder):
+            raise InputError(
+                f"out: {folder} holds other files, such as {others[0]}; results need a folder of their own"
+            )
+        lock = filelock.FileLock(folder / ".lock", timeout=0)
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(
+            f"another sweep is writing to {folder}; wait for it, or choose another name"
+        ) from None
+    except (OSError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(
+            f"out: cannot write to {folder}: {getattr(error, 'strerror', error)}"
+        ) from None
+    return lock
+
+
+def _replace(path: Path, table: Any) -> None:
+    hidden = path.with_name(".writing")
+    with _writing_to(path.parent):
+        path.parent.mkdir(exist_ok=True)
+        try:
+            with open(hidden, "wb") as file:
+                pyarrow.parquet.write_table(table.cast(arrow_schema()), file, compression="zstd")
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(hidden, path)
+        finally:
+            hidden.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(
+            f"cannot write to {folder}: {error.strerror or error}. "
+            "The rows already there are whole; mend this, and the same command goes on from them."
+        ) from None

@@ -1,0 +1,1 @@
+"""One search: a problem, a heuristic and an algorithm give a result."""

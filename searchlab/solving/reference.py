@@ -1,0 +1,53 @@
+"""Proves an instance's optimal cost."""
+
+from collections.abc import Callable
+from typing import Any
+
+from searchlab.algorithms.declaration import Variant
+from searchlab.engine.budget import Limits
+from searchlab.engine.task import Status
+from searchlab.problems import heuristics
+from searchlab.problems.instances import InstanceSet
+from searchlab.problems.problem import Problem
+from searchlab.rows.measures import Optimum
+from searchlab.solving.search import search
+from searchlab.solving.variants import variant_of
+
+
+def shipped(instances: InstanceSet, index: int) -> Optimum | None:
+    length = instances.proved[index] if instances.proved else None
+    return None if length is None else Optimum(float(length), length)
+
+
+def prove(
+    problem: Problem, limits: Limits, on_start: Callable[[], object] = lambda: None
+) -> Optimum | None:
+    """None if there is no solution, or none was found within the limits."""
+    algorithm, heuristic = problem.reference()
+    variant = variant_of({"name": algorithm}, {"heuristic": heuristic})
+    return optimum_in(search(problem, variant, limits, on_start=on_start).columns)
+
+
+def optimum_in(columns: dict[str, Any]) -> Optimum | None:
+    return (
+        Optimum(columns["cost"], columns["length"]) if columns["status"] == Status.SOLVED else None
+    )
+
+
+def is_exact(heuristic: str | None, bound: float | None) -> bool:
+    """Whether a run's cost is the optimum. A user's word for a heuristic is no proof."""
+    return bound == 1 and not heuristics.is_users(heuristic or "zero")
+
+
+def settles(problem: Problem, variant: Variant, columns: dict[str, Any]) -> Optimum | None:
+    """The optimum, if this run makes the reference needless.
+
+    Optimal paths can differ in length. Then only the reference's counts, so that `optimal_length`
+    does not depend on which run happened to finish first.
+    """
+    one_length = problem.equal_costs or problem.cost_fixes_length
+    return (
+        optimum_in(columns)
+        if one_length and is_exact(variant.heuristic, columns.get("bound"))
+        else None
+    )

@@ -1,0 +1,92 @@
+"""The result of one search, for Python and for `searchlab solve`."""
+
+import dataclasses
+import time
+from functools import cached_property
+from typing import Any
+
+from searchlab.algorithms.declaration import Variant
+from searchlab.engine.budget import Limits
+from searchlab.problems.instances import InstanceSet
+from searchlab.problems.problem import Problem
+from searchlab.rows import identity, measures, schema
+from searchlab.solving import reference
+from searchlab.solving.search import Outcome
+
+
+@dataclasses.dataclass(repr=False, eq=False)
+class Result:
+    """Every result column is an attribute. The optimum is proved when it is first asked for."""
+
+    _instances: InstanceSet
+    _index: int
+    _problem: Problem
+    _variant: Variant
+    _limits: Limits
+    _reference_seconds: float | None
+    _outcome: Outcome
+    steps: list[dict[str, Any]] | None = None
+    _finished: float = dataclasses.field(default_factory=time.time)
+
+    @property
+    def solved(self) -> bool:
+        return self._outcome.path is not None
+
+    @cached_property
+    def solution(self) -> list[Any] | None:
+        """The actions; on a graph, the nodes from the start to the goal."""
+        _, path, moves = self._outcome
+        return None if path is None or moves is None else self._problem.solution(path, moves)
+
+    @cached_property
+    def path(self) -> list[Any] | None:
+        """The states from the start to the goal."""
+        path = self._outcome.path
+        return None if path is None else list(map(self._problem.decode, path))
+
+    @cached_property
+    def trace(self) -> Any:
+        """A DataFrame with a row a step, if the search was traced."""
+        import pandas
+
+        return None if self.steps is None else pandas.DataFrame(self.steps)
+
+    def row(self) -> dict[str, Any]:
+        """As a sweep would store it."""
+        known = {**self._plain, **self._optimality}
+        return {name: known.get(name) for name in schema.COLUMNS}
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in schema.COLUMNS:
+            raise AttributeError(f"a result has no attribute {name!r}")
+        if name in self._outcome.columns:
+            return self._outcome.columns[name]
+        return (self._optimality if name in measures.OPTIMALITY else self._plain).get(name)
+
+    def __dir__(self) -> list[str]:
+        return sorted({*schema.COLUMNS, "path", "row", "solved", "trace"})
+
+    def __repr__(self) -> str:
+        shown = ("cost", "length", "expanded", "generated", "seconds")
+        figures = [
+            f"{key}={value:.10g}" for key in shown if (value := getattr(self, key)) is not None
+        ]
+        return f"<Result of {self._variant.label}: {', '.join([self.status, *figures])}>"
+
+    @cached_property
+    def _plain(self) -> dict[str, Any]:
+        known = identity.columns(self._instances, self._index, self._variant, self._limits)
+        return known | measures.finished(self._outcome.columns, self.solution, self._finished)
+
+    @cached_property
+    def _optimality(self) -> dict[str, Any]:
+        problem, columns = self._problem, self._outcome.columns
+        optimum = reference.shipped(self._instances, self._index)
+        if not optimum and columns["status"] not in ("unsolvable", "error"):
+            optimum = reference.settles(problem, self._variant, columns)
+            if not optimum and self._reference_seconds != 0:
+                limits = Limits(self._reference_seconds, self._limits.memory_mb)
+                optimum = reference.prove(self._instances.problem(self._index), limits)
+            if not optimum and reference.is_exact(self._variant.heuristic, columns["bound"]):
+                optimum = reference.optimum_in(columns)
+        return measures.optimality(columns, optimum)

@@ -1,0 +1,90 @@
+"""Runs one variant on one instance, and replays the solution."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from searchlab.algorithms import ALGORITHMS
+from searchlab.algorithms.declaration import Variant
+from searchlab.engine.budget import Budget, Limits
+from searchlab.engine.estimator import HOPELESS
+from searchlab.engine.jit import Array
+from searchlab.engine.replay import replay
+from searchlab.engine.task import Search, Status, Task
+from searchlab.errors import InputError
+from searchlab.problems import heuristics
+from searchlab.problems.problem import Problem
+
+
+class Outcome(NamedTuple):
+    columns: dict[str, Any]  # those that a search measures, apart from `solution`
+    path: Array | None = None
+    moves: Array | None = None
+
+
+def search(
+    problem: Problem,
+    variant: Variant,
+    limits: Limits,
+    drive: Callable[[Budget, Search], Status] = Budget.drive,
+    on_start: Callable[[], object] = lambda: None,
+) -> Outcome:
+    """`on_start` is called once the tables are ready, before any of the user's functions is."""
+    began = time.perf_counter()
+    algorithm, heuristic = ALGORITHMS[variant.algorithm], variant.heuristic or "zero"
+    backward = variant.direction == "backward"
+    searched = problem.reversed() if backward else problem
+    if backward and (reason := heuristics.misfit(searched, heuristic)):
+        raise InputError(f"heuristic={heuristic} does not fit: {reason}")
+    task, promise = (
+        heuristics.task_for(searched, heuristic),
+        heuristics.promise(searched, heuristic),
+    )
+    if algorithm.two_way:
+        reverse = problem.reversed()
+        task.opposite = heuristics.task_for(reverse, heuristics.fitting_part(reverse, heuristic))
+    columns: dict[str, Any] = {"bound": algorithm.bound(variant, promise, problem.equal_costs)}
+    columns |= {
+        "status": Status.UNSOLVABLE,
+        "expanded": 0,
+        "generated": 0,
+        "seconds": 0.0,
+        "memory_bytes": 0,
+    }
+
+    on_start()
+    if variant.heuristic:
+        h = task.start_estimate
+        columns["h_start"] = h / task.unit if h < HOPELESS else math.inf
+    path = None
+    if not (problem.hopeless or (promise.admissible and columns.get("h_start") == math.inf)):
+        path = _run(task, variant, Budget(limits, task.interpreted), drive, columns)
+    columns["setup_seconds"] = time.perf_counter() - began - columns["seconds"]
+    if path is None:
+        return Outcome(columns)
+    if backward:
+        path, task = path[::-1].copy(), heuristics.task_for(problem)
+    moves, costs = replay(task.space, task.start, path)
+    columns["cost"], columns["length"] = problem.cost(costs), len(moves)
+    return Outcome(columns, path, moves)
+
+
+def _run(
+    task: Task, variant: Variant, budget: Budget, drive: Callable[[Budget, Search], Status],
+    columns: dict[str, Any],
+) -> Array | None:  # fmt: skip
+    with budget.memory:
+        try:
+            with ALGORITHMS[variant.algorithm].begin(task, variant, budget) as running:
+                try:
+                    columns["status"] = drive(budget, running)
+                finally:
+                    columns["seconds"] = budget.seconds
+                    columns |= running.counters()
+                return running.path() if columns["status"] == Status.SOLVED else None
+        except MemoryError:
+            columns["status"] = Status.MEMORY_LIMIT
+            return None
+        finally:
+            columns["memory_bytes"] = budget.memory.peak

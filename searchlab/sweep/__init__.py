@@ -1,0 +1,1 @@
+"""Sweeps: the plan, the workers and the run. Only this package knows Hydra or Ray."""

@@ -1,0 +1,115 @@
+"""Starts a private Ray that listens on loopback and contacts nothing, or joins a cluster."""
+
+import logging
+import os
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from unittest import mock
+
+from searchlab.engine.memory import machine_bytes
+from searchlab.errors import InputError
+
+_QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
+# Without this, Ray on Linux swaps 127.0.0.1 for the machine's address on its network.
+_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def is_running() -> bool:
+    """Whether the caller has a Ray of its own, which a sweep then uses."""
+    return "ray" in sys.modules and bool(sys.modules["ray"].is_initialized())
+
+
+@contextmanager
+def connected(
+    address: str | None, workers: int, runtime_env: Any, work_bytes: int = 0
+) -> Iterator[None]:
+    if is_running():
+        yield
+        return
+    with ExitStack() as stack:
+        stack.enter_context(mock.patch.dict(os.environ, _QUIET if address else _QUIET | _LOOPBACK))
+        import ray
+
+        common = {
+            "runtime_env": runtime_env,
+            "logging_level": logging.ERROR,
+            "log_to_driver": False,
+        }
+        if not address:
+            # Socket paths are short, so this cannot be any temporary folder.
+            os.environ["SEARCHLAB_SCRATCH"] = scratch = tempfile.mkdtemp(
+                prefix="searchlab-", dir="/tmp"
+            )
+            stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+        stack.callback(ray.shutdown)
+        with _keeping_sigterm(), warnings.catch_warnings(action="ignore"):
+            if address:
+                _join(address, common)
+            else:
+                _start(workers, scratch, work_bytes, common)
+        yield
+
+
+def _start(workers: int, scratch: str, work_bytes: int, common: dict[str, Any]) -> None:
+    import ray
+    import ray._private.node
+    import ray._private.ray_constants
+
+    with (
+        # The dashboard's process asks cloud metadata addresses where it is, even when turned off.
+        mock.patch.object(ray._private.node.Node, "start_api_server", lambda *args, **keys: None),
+        # The caller may have imported Ray before the environment was set.
+        mock.patch.object(ray._private.ray_constants, "ENABLE_RAY_CLUSTER", False),
+    ):
+        ray.init(
+            address="local", _node_ip_address="127.0.0.1", include_dashboard=False, num_cpus=workers,
+            num_gpus=0, resources={"TPU": 0}, _memory=int(0.8 * machine_bytes()),
+            object_store_memory=(200 << 20) + 2 * work_bytes, _temp_dir=scratch, **common,
+        )  # fmt: skip
+
+
+def _join(address: str, common: dict[str, Any]) -> None:
+    import ray
+
+    try:
+        if address != "auto":  # Ray itself would try for minutes
+            host, _, port = address.rpartition(":")
+            if not host or "://" in host or not port.isdecimal():
+                raise InputError(f"ray.address must be auto or host:port, not {address!r}")
+            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+        ray.init(address=address, **common)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"ray.address: cannot join the cluster at {address}: {error}") from None
+
+
+@contextmanager
+def _keeping_sigterm() -> Iterator[None]:
+    """Ray takes the signal for itself, and would exit with rows unwritten."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        yield
+    finally:
+        if handler is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)
+
+
+def nodes() -> list[tuple[float, float]]:
+    """The cores and the bytes of memory of each live node that can run searches."""
+    import ray
+
+    offers = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    return [(offer["CPU"], offer.get("memory", 0)) for offer in offers if offer.get("CPU", 0) >= 1]

@@ -1,0 +1,136 @@
+"""Hands runs to Ray in batches of about a second, and takes their results as they come."""
+
+import itertools
+import pickle
+import time
+import uuid
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from searchlab.engine import preparation
+from searchlab.errors import InputError
+from searchlab.rows.measures import finished
+from searchlab.sweep import cluster, messages, sandbox
+from searchlab.sweep.ledger import Ledger
+from searchlab.sweep.messages import Run
+from searchlab.sweep.work import Work
+
+TARGET_SECONDS, MAX_BATCH = 1.0, 5000
+MAX_LOSSES = 5  # of a run's worker or node, before the run is blamed
+
+
+def run_here(work: Work, ledger: Ledger) -> None:
+    with preparation.listening(lambda *news: ledger.observer.preparing(0, *news)):
+        for run in filter(ledger.is_wanted, ledger.runs()):
+            ledger.record(run, work.do(run, lambda limit: None))
+            ledger.tick()
+
+
+@dataclass
+class _Batch:
+    number: int
+    runs: list[Run]
+    done: int = 0
+    seconds: float = 0.0  # that its finished runs took
+
+
+class RayExecutor:
+    def __init__(self, shared: bytes, memory_mb: float | None, ledger: Ledger) -> None:
+        import ray
+
+        self._ray, self._ledger, self._memory_mb = ray, ledger, memory_mb
+        self._task = ray.remote(num_cpus=1, max_retries=0)(sandbox.run_batch)
+        self._arguments = (
+            uuid.uuid4().hex,
+            [ray.put(shared)],
+        )  # in a list, so that it is fetched once
+        self._fresh: Iterator[Run] = ledger.runs()
+        self._returned: deque[Run] = deque()
+        self._flying: dict[Any, _Batch] = {}
+        self._losses: Counter[Run] = Counter()
+        self._numbers, self._batch_size = itertools.count(), 1
+        self._slots, self._memory_request, self._surveyed = 0, 0.0, -1e9
+
+    def run(self) -> None:
+        try:
+            while self._fill():
+                ready, _ = self._ray.wait(list(self._flying), timeout=0.1, fetch_local=False)
+                for stream in ready:
+                    self._read(stream)
+                self._ledger.tick()
+        finally:
+            for stream in self._flying:
+                self._ray.cancel(stream, force=True)
+
+    def _fill(self) -> bool:
+        """Keep every core busy, with one batch waiting. False once nothing is left."""
+        if time.monotonic() - self._surveyed > 2:
+            self._survey()
+        while len(self._flying) <= self._slots:
+            size = min(self._batch_size, self._ledger.remaining // (2 * self._slots + 1) + 1)
+            if not (
+                runs := list(itertools.islice(filter(self._ledger.is_wanted, self._queue()), size))
+            ):
+                break
+            task = (
+                self._task.options(memory=self._memory_request)
+                if self._memory_request
+                else self._task
+            )
+            stream = task.remote(*self._arguments, runs, self._memory_mb)
+            self._flying[stream] = _Batch(next(self._numbers), runs)
+        return bool(self._flying)
+
+    def _queue(self) -> Iterator[Run]:
+        while run := self._returned.popleft() if self._returned else next(self._fresh, None):
+            yield run
+
+    def _survey(self) -> None:
+        nodes, self._surveyed = cluster.nodes(), time.monotonic()
+        self._slots = int(sum(cores for cores, _ in nodes))
+        wanted = (self._memory_mb or 0) * 2**20
+        # A request that no node can meet would wait for ever.
+        self._memory_request = int(
+            min(wanted, max((memory for _, memory in nodes), default=wanted))
+        )
+        self._ledger.observer.preparing(
+            -1, None if nodes else "waiting for the cluster to have a core", None
+        )
+
+    def _read(self, stream: Any) -> None:
+        batch, errors = self._flying[stream], self._ray.exceptions
+        try:
+            for tag, payload in self._ray.get(next(stream)):
+                if tag == messages.PREPARING:
+                    self._ledger.observer.preparing(batch.number, *pickle.loads(payload))
+                    continue
+                columns = pickle.loads(payload)
+                batch.seconds += columns.get("seconds", 0) + columns.get("setup_seconds", 0) + 1e-4
+                batch.done += 1
+                self._ledger.record(batch.runs[batch.done - 1], columns)
+            return
+        except StopIteration:
+            if batch.done:
+                fitting = TARGET_SECONDS * batch.done / batch.seconds
+                self._batch_size = int(max(1, min(fitting, 8 * self._batch_size, MAX_BATCH)))
+        except errors.RuntimeEnvSetupError as error:
+            raise InputError(f"ray.runtime_env could not be set up: {error}") from None
+        except errors.RayError as error:
+            self._count_loss(batch, error)
+        del self._flying[stream]
+        self._ledger.observer.preparing(batch.number, None, None)
+        self._returned.extendleft(reversed(batch.runs[batch.done :]))
+
+    def _count_loss(self, batch: _Batch, error: Exception) -> None:
+        if batch.done < len(batch.runs):
+            run = batch.runs[batch.done]
+            self._losses[run] += 1
+            if self._losses[run] >= MAX_LOSSES:
+                batch.done += 1
+                columns = {
+                    "status": "error",
+                    "error": f"its Ray worker failed {MAX_LOSSES} times: {error}",
+                }
+                self._ledger.record(run, finished(columns, None, time.time()))

@@ -1,0 +1,166 @@
+"""Keeps a sweep's accounts: what is left to run, and the row that each result becomes."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from searchlab.algorithms import ALGORITHMS
+from searchlab.engine.promise import Promise
+from searchlab.rows import identity, measures
+from searchlab.rows.measures import Optimum
+from searchlab.rows.reading import read_columns
+from searchlab.rows.store import Store
+from searchlab.solving import reference
+from searchlab.sweep.messages import PROOF, Run
+from searchlab.sweep.observer import Observer
+from searchlab.sweep.resume import UNPROVED_LOG, Resumption, Standing
+
+FUTILE_AFTER = 50  # runs of a variant that fail in one way, while nothing at all has worked
+
+
+class Ledger:
+    def __init__(
+        self,
+        resumption: Resumption,
+        reference_seconds: float | None,
+        store: Store,
+        observer: Observer,
+    ) -> None:
+        self.standings, self.store, self.observer = resumption.standings, store, observer
+        self.remaining = resumption.to_do
+        self.statuses: Counter[str] = Counter()
+        self.skipped = 0
+        self._reference_seconds = reference_seconds
+        self._failures: Counter[tuple[int, int, str]] = Counter()
+        self._futile: set[tuple[int, int]] = set()
+
+    def has_work(self) -> bool:
+        return bool(self.remaining) or any(
+            self._to_prove(standing).any() for standing in self.standings
+        )
+
+    def runs(self) -> Iterator[Run]:
+        """An instance at a time. Runs that may be exact go first, and can spare the reference."""
+        for part, standing in enumerate(self.standings):
+            variants = [entry.variant for entry in standing.part.entries]
+            exact = [
+                reference.is_exact(
+                    v.heuristic, ALGORITHMS[v.algorithm].bound(v, Promise.CONSISTENT, True)
+                )
+                for v in variants
+            ]
+            flags = {entry: standing.to_do[entry] for entry in np.flatnonzero(exact).tolist()}
+            flags |= {PROOF: self._to_prove(standing)} | dict(enumerate(standing.to_do))
+            entries = np.array(list(flags))
+            for begin in range(0, len(standing.planned), 1024):
+                chunk = np.stack(
+                    [column[begin : begin + 1024] for column in flags.values()], axis=1
+                )
+                indices, columns = np.nonzero(chunk)
+                for index, entry in zip(
+                    (indices + begin).tolist(), entries[columns].tolist(), strict=True
+                ):
+                    yield part, index, entry
+
+    def is_wanted(self, run: Run) -> bool:
+        """Asked just before a run is sent."""
+        part, index, entry = run
+        if entry == PROOF:
+            all_futile = self._futile and all(
+                (part, n) in self._futile for n in range(len(self.standings[part].to_do))
+            )
+            return math.isnan(self.standings[part].costs[index]) and not all_futile
+        if (part, entry) in self._futile:
+            self.skipped += 1
+            self.remaining -= 1
+            return False
+        return True
+
+    def record(self, run: Run, columns: dict[str, Any]) -> None:
+        part, index, entry = run
+        standing = self.standings[part]
+        instances = standing.part.instances
+        if optimum := columns.pop("optimum", None):
+            standing.costs[index], standing.lengths[index] = optimum
+        digest = standing.instance_digest(index)
+        if entry == PROOF:
+            standing.unproved[index] = not optimum
+            if not optimum and columns.get("status") != "error":
+                tried = {
+                    "problem": instances.label,
+                    "instance": instances.id(index),
+                    "instance_digest": digest,
+                }
+                self.store.note(UNPROVED_LOG, {**tried, "seconds": self._reference_seconds})
+            return
+        planned = standing.part.entries[entry]
+        row = identity.columns(instances, index, planned.variant, planned.limits) | columns
+        row |= measures.optimality(row, _optimum(standing, index))
+        row["instance_digest"], row["code_digest"] = digest, standing.code_digests[entry]
+        self.store.add(row)
+        self.remaining -= 1
+        self.statuses[row["status"]] += 1
+        if self.statuses.keys() == {"error"}:
+            self._count_failure(part, entry, row["error"])
+
+    def tick(self) -> None:
+        self.store.check()
+        self.observer.progressed(self.statuses)
+
+    def fill_optima(self) -> None:
+        """Give earlier rows what has been proved since. Failing the reference, any exact run will do."""
+        self.store.flush()
+        names = ["problem", "instance", "heuristic", "bound", "cost", "length", "optimal_cost"]
+        table = read_columns(self.store.folder, names)
+        by_label = {standing.part.instances.label: standing for standing in self.standings}
+        proved: dict[tuple[str, str], Optimum] = {}
+        by_runs: dict[tuple[str, str], Optimum] = {}
+        for chunk in table.filter(table["optimal_cost"].is_null()).to_batches(10_000):
+            for problem, instance, heuristic, bound, cost, length, _ in zip(
+                *chunk.to_pydict().values(), strict=True
+            ):
+                standing, key = by_label.get(problem), (problem, instance)
+                index = standing.part.instances.index(instance) if standing else None
+                if standing is None or index is None:
+                    continue
+                if optimum := _optimum(standing, index):
+                    proved[key] = optimum
+                elif (
+                    cost is not None
+                    and reference.is_exact(heuristic, bound)
+                    and not self._awaits_proof(standing, index)
+                ):
+                    by_runs[key] = min(
+                        Optimum(cost, length), by_runs.get(key, Optimum(math.inf, 0))
+                    )
+        self.store.fill(by_runs | proved)
+
+    def _awaits_proof(self, standing: Standing, index: int) -> bool:
+        return self._reference_seconds != 0 and bool(
+            standing.planned[index] and not standing.unproved[index]
+        )
+
+    def _to_prove(self, standing: Standing) -> Any:
+        return (
+            standing.planned
+            & np.isnan(standing.costs)
+            & ~standing.unproved
+            & (self._reference_seconds != 0)
+        )
+
+    def _count_failure(self, part: int, entry: int, error: str) -> None:
+        """Failures are alike if they have the same kind and place, whatever state they name."""
+        lines = error.splitlines() or [""]
+        places = [line for line in lines if line.lstrip().startswith("File ")]
+        way = "".join(places[-1:]) + lines[-1].partition(":")[0]
+        self._failures[part, entry, way] += 1
+        if self._failures[part, entry, way] >= FUTILE_AFTER:
+            self._futile.add((part, entry))
+
+
+def _optimum(standing: Standing, index: int) -> Optimum | None:
+    cost = standing.costs[index]
+    return None if math.isnan(cost) else Optimum(float(cost), int(standing.lengths[index]))

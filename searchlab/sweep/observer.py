@@ -1,0 +1,16 @@
+"""What a sweep tells whoever is watching. This one keeps quiet."""
+
+from collections.abc import Mapping
+
+from searchlab.sweep.plan import Plan
+
+
+class Observer:
+    def planned(self, plan: Plan, to_do: int, superseded: int) -> None:
+        """Before anything runs."""
+
+    def preparing(self, worker: int, activity: str | None, share_done: float | None) -> None:
+        """A worker is compiling or building a table; None when it no longer is."""
+
+    def progressed(self, statuses: Mapping[str, int]) -> None:
+        """How this command's runs have ended so far. Called several times a second."""

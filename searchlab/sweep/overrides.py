@@ -1,0 +1,139 @@
+"""Reads command-line overrides: Hydra's grammar, and the bare names and paths that it cannot parse."""
+
+import math
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from hydra.core.override_parser import types
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException
+
+from searchlab import presets
+from searchlab.algorithms.weightings import WEIGHTINGS
+from searchlab.errors import InputError
+from searchlab.problems import HEURISTIC_NAMES
+from searchlab.solving.variants import CHOICES
+
+MAX_VALUES = 1_000_000
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_FUNCTION = re.compile(
+    r"(range|choice|glob|sort|shuffle|tag|interval|int|float|str|bool)\(.*\)", re.S
+)
+
+
+class Override(NamedTuple):
+    key: str
+    values: list[Any]
+    adds: bool = False  # `+key=`: the key need not exist
+
+
+def parse(argument: str) -> Override:
+    match = re.fullmatch(r"(\+\+?|~)?([\w./@-]+)(?:=(.*))?", argument, re.S)
+    if not match or (match[3] is None and match[1] != "~"):
+        raise InputError(
+            f"{argument!r} is not an override; write key=value, in quotes if it has spaces"
+        )
+    prefix, key, text = match.groups()
+    if key.startswith(("hydra/", "hydra.")):
+        raise InputError(
+            f"{key} is not used: searchlab sweeps by itself, with commas or range(). Use workers=N, "
+            "or ray.address=auto for a cluster, and out=FOLDER"
+        )
+    if not text_is_storable(argument):
+        raise InputError(f"{key}: the value is not valid text")
+    values = [None] if prefix == "~" else list(_values(key, text.strip()))
+    if not values:
+        raise InputError(f"{key}={text} gives no values, so there is nothing to run")
+    return Override(key, values, adds=prefix in ("+", "++"))
+
+
+def text_is_storable(text: str) -> bool:
+    return not re.search("[\0\ud800-\udfff]", text)
+
+
+def _values(key: str, text: str) -> Iterator[Any]:
+    if _FUNCTION.fullmatch(text):
+        yield from _sweep(key, _by_hydra(key, text))
+        return
+    for item in _items(text):
+        if re.fullmatch(_QUOTED + r"|\[.*\]|\{.*\}", item, re.S):
+            yield _plain(_by_hydra(key, item))
+        elif not item:
+            raise InputError(f"{key}={text} has an empty value; null means none")
+        else:
+            bare = re.sub(r"\\([ ,=:()\[\]{}])", r"\1", item)
+            yield presets.scalar(
+                bare.lower() if bare in ("True", "False") and "args" in key else bare
+            )
+
+
+def _items(text: str) -> Iterator[str]:
+    """Split at commas outside brackets and quotes. A quote inside a word, as in `King's`, is a letter."""
+    depth = begin = 0
+    for token in re.finditer(rf"(?<![^\s,(\[{{:=])(?:{_QUOTED})|\\.|[,()\[\]{{}}]", text, re.S):
+        if token[0] == "," and depth <= 0:
+            yield text[begin : token.start()].strip()
+            begin = token.end()
+        depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
+    yield text[begin:].strip()
+
+
+def _by_hydra(key: str, text: str) -> Any:
+    if len(text) > 100_000 or sum(map(text.count, "([{")) > 60:
+        raise InputError(f"{key}: the value is too long or too deeply nested")
+
+    def quote(word: re.Match[str]) -> str:
+        if word[0][0] in "'\"" or word[0].startswith("${"):
+            return word[0]
+        keeps_its_meaning = word[0].isascii() and not re.search(r"[~&#!<>;^]|^0\d+\s*$", word[0])
+        return word[0] if keeps_its_meaning else f"'{word[0].strip()}'"
+
+    quoted = re.sub(
+        rf"{_QUOTED}|\$\{{[^}}]*\}}|[^\s,:=()\[\]{{}}'\"][^,:=()\[\]{{}}'\"]*", quote, text
+    )
+    try:
+        return OverridesParser.create().parse_override(f"key={quoted}")._value
+    except (HydraException, ValueError, ArithmeticError, TypeError) as error:
+        reason = str(error).splitlines()[0] if str(error) else type(error).__name__
+        raise InputError(f"{key}={text} cannot be read: {reason}") from None
+
+
+def _sweep(key: str, parsed: Any) -> list[Any]:
+    if isinstance(parsed, types.ChoiceSweep):
+        return [_plain(value) for value in parsed.list]
+    if isinstance(parsed, types.RangeSweep):
+        return _range(key, parsed.start, parsed.stop, parsed.step)
+    if isinstance(parsed, types.Glob):
+        named = {"heuristic": HEURISTIC_NAMES, "weighting": WEIGHTINGS, **CHOICES}
+        names = presets.names(key) if key in ("problem", "algorithm") else named.get(key)
+        if names is None:
+            raise InputError(
+                f"{key}: glob() matches names, and works on problem, algorithm, {', '.join(named)}"
+            )
+        return list(parsed.filter(list(names)))
+    if isinstance(parsed, types.IntervalSweep):
+        raise InputError(f"{key}: interval() has no end of values; use range(start, stop, step)")
+    return [_plain(parsed)]
+
+
+def _range(key: str, *bounds: Any) -> list[Any]:
+    """In decimal, so that range(1.1, 1.5, 0.1) has 1.2 and not 1.2000000000000002."""
+    start, stop, step = (Decimal(str(bound)) for bound in bounds)
+    if not (start.is_finite() and stop.is_finite() and step.is_finite() and step):
+        raise InputError(f"{key}: range() needs finite numbers and a step that is not 0")
+    if (count := math.ceil((stop - start) / step)) > MAX_VALUES:
+        raise InputError(f"{key}: range() gives more than the limit of {MAX_VALUES:,} values")
+    kind = int if all(isinstance(bound, int) for bound in bounds) else float
+    return [kind(start + n * step) for n in range(count)]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, types.QuotedString):
+        return value.text
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {_plain(name): _plain(item) for name, item in value.items()}
+    return value

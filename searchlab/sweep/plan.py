@@ -1,0 +1,179 @@
+"""Multiplies a config out into runs, and finds all that is wrong with it before anything starts."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from searchlab import problems, usercode
+from searchlab.algorithms import ALGORITHMS
+from searchlab.algorithms.declaration import SETTINGS, Variant
+from searchlab.engine.budget import Limits
+from searchlab.engine.jit import Array
+from searchlab.errors import InputError, number, whole
+from searchlab.problems.instances import InstanceSet
+from searchlab.problems.problem import Problem
+from searchlab.solving import variants
+from searchlab.sweep.composing import GROUPS, resolved
+from searchlab.sweep.config import Block, Config
+
+MAX_COMBINATIONS, MAX_RUNS = 200_000, 20_000_000
+
+
+@dataclass
+class Entry:
+    """A variant, and the instances that it runs on."""
+
+    variant: Variant
+    limits: Limits
+    indices: Sequence[int] | Array  # in rising order
+
+
+@dataclass
+class Part:
+    instances: InstanceSet
+    entries: list[Entry] = field(default_factory=list)
+
+
+@dataclass
+class Plan:
+    parts: list[Part]
+    notes: list[str]
+    folder: Path
+    workers: int | None
+    address: str | None
+    runtime_env: Any
+    memory_is_auto: bool
+    reference_seconds: float | None
+    settings: dict[str, Any]  # the whole config of the first run
+
+    @property
+    def size(self) -> int:
+        return sum(len(entry.indices) for part in self.parts for entry in part.entries)
+
+
+def make_plan(config: Config) -> Plan:
+    usercode.unload()
+    planner = _Planner(config)
+    combinations = [each for block in config.blocks for each in _with_states_joined(config, block)]
+    if sum(math.prod(map(len, block.values())) for block in combinations) > MAX_COMBINATIONS:
+        raise InputError(
+            f"the sweep has more than the limit of {MAX_COMBINATIONS:,} combinations of settings; "
+            "for many instances, use problem.count or a file"
+        )
+    for block in combinations:
+        for values in itertools.product(*block.values()):
+            planner.add(dict(zip(block, values, strict=True)))
+    planner.check_every_value_fits()
+
+    first = planner.first
+    wide = resolved(first, "name", "out", "workers", "ray", "reference", "limits")
+    chosen = dict.fromkeys(str(name) for block in config.blocks for name in block["problem"])
+    name = str(config.experiment or "+".join(chosen) if wide["name"] is None else wide["name"])
+    workers = None if wide["workers"] is None else whole("workers", wide["workers"], 0, 4096)
+    address, seconds = wide["ray"]["address"], wide["reference"]["seconds"]
+    if address is not None and workers is not None:
+        raise InputError("workers is for a local run; with ray.address, the whole cluster is used")
+    if not isinstance(wide["ray"]["runtime_env"], dict | None):
+        raise InputError("ray.runtime_env must be a mapping, as in ray.runtime_env={pip:[scipy]}")
+    return Plan(
+        list(planner.parts.values()), list(planner.notes),
+        Path("results", name) if wide["out"] is None else Path(str(wide["out"])).expanduser(),
+        workers, None if address in (None, "local") else str(address), wide["ray"]["runtime_env"],
+        wide["limits"]["memory_mb"] == "auto",
+        None if seconds is None else number("reference.seconds", seconds), first,
+    )  # fmt: skip
+
+
+def _with_states_joined(config: Config, block: Block) -> Iterator[Block]:
+    """The block for each of its problems. Commas in one board, cell or order of rules are no sweep."""
+    for name in block["problem"]:
+        kind = config.composer.preset("problem", str(name)).get("kind")
+        own = {**block, "problem": [name]}
+        for key in own.keys() & {"problem.start", "problem.goal", "problem.order"}:
+            text = ",".join(map(str, own[key]))
+            if len(own[key]) > 1 and text.count(",") < len(own[key]) and kind in problems.DOMAINS:
+                is_one = (
+                    " " not in text
+                    if key == "problem.order"
+                    else problems.DOMAINS[kind].is_one_state(text)
+                )
+                own[key] = [text] if is_one else own[key]
+        yield own
+
+
+class _Planner:
+    def __init__(self, config: Config) -> None:
+        self.config, self.size = config, 0
+        self.first: dict[str, Any] = {}
+        self.parts: dict[str, Part] = {}
+        self.notes: dict[str, None] = {}
+        self._entries: dict[tuple[str, Variant], Entry] = {}
+        self._loaded: dict[str, tuple[InstanceSet, list[Problem]]] = {}
+        self._used: set[tuple[str, str]] = set()
+        self._unused: dict[tuple[str, str], str] = {}  # with the reason
+
+    def add(self, chosen: dict[str, Any]) -> None:
+        combined = self.config.combined(chosen)
+        self.first = self.first or combined
+        config = resolved(combined, *GROUPS, *SETTINGS, "instances", "limits")
+        variant = variants.variant_of(config["algorithm"], config)
+        limits = variants.limits_of(**config["limits"])
+        instances, samples = self._load(config["problem"])
+        indices = instances.select(config["instances"])
+        try:
+            variant = [variants.fitted(variant, sample) for sample in samples][0]
+        except InputError as misfit:
+            self.notes[f"Left out on {chosen['problem']}: {misfit}"] = None
+            self._unused |= {(key, str(value)): str(misfit) for key, value in chosen.items()}
+            return
+        for key, value in chosen.items():
+            if self.config.takes(chosen, key):
+                self._used.add((key, str(value)))
+            else:
+                group = key.partition(".")[0]
+                self._unused[key, str(value)] = f"{group}={chosen[group]} has no such key"
+        self._enter(instances, variant, limits, indices)
+
+    def check_every_value_fits(self) -> None:
+        unused = {pair: reason for pair, reason in self._unused.items() if pair not in self._used}
+        if not self.parts:
+            raise InputError(next(iter(unused.values())))
+        for (key, value), reason in unused.items():
+            if key in self.config.must_fit:
+                raise InputError(f"{key}={value} fits nowhere in this sweep: {reason}")
+        algorithms = [ALGORITHMS[variant.algorithm] for _, variant in self._entries]
+        for key in self.config.must_fit & set(SETTINGS):
+            if not any(key in algorithm.settings for algorithm in algorithms):
+                self.notes[f"No algorithm here uses {key}"] = None
+
+    def _load(self, options: dict[str, Any]) -> tuple[InstanceSet, list[Problem]]:
+        if (key := repr(options)) not in self._loaded:
+            instances = problems.load(options)
+            self._loaded[key] = instances, instances.samples()
+        return self._loaded[key]
+
+    def _enter(
+        self, instances: InstanceSet, variant: Variant, limits: Limits, indices: Any
+    ) -> None:
+        part = self.parts.setdefault(instances.label, Part(instances))
+        if len(instances) > len(part.instances):  # they differ only in their count
+            part.instances = instances
+        if entry := self._entries.get((instances.label, variant)):
+            if entry.limits != limits:
+                raise InputError(
+                    f"{variant.label} on {instances.label} is in the sweep twice, with different limits"
+                )
+            self.size -= len(entry.indices)
+            if not (isinstance(entry.indices, range) and entry.indices == indices):
+                entry.indices = np.union1d(entry.indices, indices)
+        else:
+            entry = self._entries[instances.label, variant] = Entry(variant, limits, indices)
+            part.entries.append(entry)
+        self.size += len(entry.indices)
+        if self.size > MAX_RUNS:
+            raise InputError(f"the sweep has more than the limit of {MAX_RUNS:,} runs")

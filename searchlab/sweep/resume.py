@@ -1,0 +1,128 @@
+"""Compares a plan with what a folder already holds."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from searchlab.algorithms import ALGORITHMS
+from searchlab.algorithms.declaration import Variant
+from searchlab.engine.budget import Limits
+from searchlab.engine.jit import Array
+from searchlab.problems import heuristics
+from searchlab.rows import identity
+from searchlab.rows.reading import read_columns
+from searchlab.solving import variants
+from searchlab.sweep.bundle import Bundle
+from searchlab.sweep.plan import Part, Plan
+
+UNPROVED_LOG = "_unproved.jsonl"  # instances on which the reference found nothing
+_LIMIT_OF = {"time_limit": "seconds", "memory_limit": "memory_mb", "node_limit": "expanded"}
+_COLUMNS = "problem instance run_id status instance_digest code_digest optimal_cost optimal_length"
+
+
+class Standing:
+    """Where one part of the plan stands."""
+
+    def __init__(self, part: Part, bundle: Bundle) -> None:
+        self.part, instances = part, part.instances
+        target = instances.options.get("target")
+        self._code = bundle.add(target) if target else ""
+        offered = instances.samples()[0].heuristics
+        self.code_digests = [_code_digest(entry.variant, offered, bundle) for entry in part.entries]
+        self.to_do: list[Array] = []  # by entry and instance
+        for entry in part.entries:
+            self.to_do.append(np.zeros(len(instances), np.bool_))
+            self.to_do[-1][entry.indices] = True
+        self.planned = np.logical_or.reduce(self.to_do)
+        self.costs = np.full(len(instances), np.nan)  # the optima known so far
+        self.lengths = np.zeros(len(instances), np.int64)
+        self.unproved = np.zeros(len(instances), np.bool_)  # tried, with as much time as now
+        if instances.proved:
+            self.costs[:] = self.lengths[:] = instances.proved[: len(instances)]
+
+    def instance_digest(self, index: int) -> str:
+        return identity.short_digest(self._code + self.part.instances.fingerprint(index))
+
+
+@dataclass
+class Resumption:
+    standings: list[Standing]
+    stale: list[str] = field(default_factory=list)  # the run ids of rows to move away
+
+    @property
+    def to_do(self) -> int:
+        return sum(int(flags.sum()) for standing in self.standings for flags in standing.to_do)
+
+
+def resume(plan: Plan, bundle: Bundle) -> Resumption:
+    resumption = Resumption([Standing(part, bundle) for part in plan.parts])
+    by_label = {standing.part.instances.label: standing for standing in resumption.standings}
+    limits = [f"limit_{name}" for name in _LIMIT_OF.values()]
+    entries: dict[str, dict[str, int]] = {}
+    for chunk in read_columns(plan.folder, [*_COLUMNS.split(), "variant", *limits]).to_batches(
+        10_000
+    ):
+        for row in chunk.to_pylist():
+            if standing := by_label.get(row["problem"]):
+                if row["problem"] not in entries:
+                    labels = (entry.variant.label for entry in standing.part.entries)
+                    entries[row["problem"]] = {label: n for n, label in enumerate(labels)}
+                if not _keep(row, standing, entries[row["problem"]].get(row["variant"])):
+                    resumption.stale.append(row["run_id"])
+    _read_unproved(plan.folder / UNPROVED_LOG, by_label, plan.reference_seconds)
+    return resumption
+
+
+def _keep(row: dict[str, Any], standing: Standing, entry: int | None) -> bool:
+    """Whether a stored row stays. If it does, `standing` takes note of it."""
+    instances = standing.part.instances
+    if (index := instances.index(row["instance"])) is None:
+        return instances.generated or instances.shortened  # else it has gone from its file
+    if row["instance_digest"] != standing.instance_digest(index):
+        return False
+    if row["optimal_cost"] is not None:
+        standing.costs[index], standing.lengths[index] = row["optimal_cost"], row["optimal_length"]
+    if entry is None:
+        return True
+    if row["code_digest"] != standing.code_digests[entry]:
+        return False
+    if standing.to_do[entry][index] and _deserves_another_try(
+        row, standing.part.entries[entry].limits
+    ):
+        return False
+    standing.to_do[entry][index] = False
+    return True
+
+
+def _deserves_another_try(row: dict[str, Any], limits: Limits) -> bool:
+    if name := _LIMIT_OF.get(row["status"]):
+        return _is_more(getattr(limits, name), row[f"limit_{name}"])
+    return bool(row["status"] == "error")
+
+
+def _is_more(now: float | None, before: float | None) -> bool:
+    return before is not None and (now is None or now > before)
+
+
+def _read_unproved(path: Path, by_label: dict[str, Standing], seconds: float | None) -> None:
+    for line in path.read_bytes().splitlines() if path.exists() else ():
+        try:
+            tried = json.loads(line)
+        except ValueError:  # cut short by a crash; the reference just tries again
+            continue
+        standing = by_label.get(tried["problem"])
+        if standing and (index := standing.part.instances.index(tried["instance"])) is not None:
+            same = tried["instance_digest"] == standing.instance_digest(index)
+            standing.unproved[index] |= same and not _is_more(seconds, tried["seconds"])
+
+
+def _code_digest(variant: Variant, offered: Any, bundle: Bundle) -> str:
+    names = [name for _, name in heuristics.parse(variant.heuristic or "zero")]
+    revisions = [
+        ALGORITHMS[variant.algorithm].revision,
+        *(offered[n].revision for n in names if n in offered),
+    ]
+    return identity.short_digest(repr([revisions, *map(bundle.add, variants.references(variant))]))
