@@ -15,6 +15,7 @@ from searchlab.engine.frontier import (
     close,
     expand,
     fits,
+    look_ahead,
     select,
 )
 from searchlab.engine.jit import Array, Record, inline, kernel, record
@@ -84,6 +85,7 @@ def best_first(
                 return OVER_NODE_LIMIT
         if rules.forgets_finished:
             tally.size, tally.stored = node + 1, node
+        look_ahead(space, frontier)
         options, count = applicable(space, states[node], states[nodes[node].parent])
         if not fits(frontier, count):
             return FULL

@@ -7,13 +7,19 @@ walks in order only the subtrees that this helper declines, and its counts stay 
 from typing import NamedTuple
 
 
+from searchlab.engine.index import Index, fetch_ahead
 from searchlab.engine.jit import Array, inline, operation
 from searchlab.engine.primitives import natural
-from searchlab.engine.space import Space
+from searchlab.engine.space import Space, mix
 
 BLOCK = 256
-_STACK = 1 << 15
-WORKSPACE_SHAPE = (2 * _STACK + 4 * BLOCK,)
+_STACK = 30_000
+# The workspace holds a stack of states, one of their notes, a block, and its children by one move.
+_NOTES = _STACK
+_LANES, _LANE_NOTES, _CHILDREN, _CHILD_NOTES, _END = (
+    2 * _STACK + n * (BLOCK + 8) for n in range(5)
+)
+WORKSPACE_SHAPE = (_END,)
 _MOVES = 4
 # Beside its state a node has a note: from the top, its slack, its depth and the space's info.
 _SLACK_AT, _DEPTH_AT, _FIELD = 32, 16, 0xFFFF
@@ -58,9 +64,8 @@ def count_subtree(
     workspace: Array,
 ) -> Count:  # fmt: skip
     """Count below a node whose f is `slack` under the bound. A step adds `fall` or `rise` to f."""
-    states, notes = workspace[:_STACK], workspace[_STACK : 2 * _STACK]
-    lanes = workspace[2 * _STACK :]
-    states[0], notes[0] = state[0], slack << _SLACK_AT | block_info(space, state, parent)
+    workspace[0] = state[0]
+    workspace[_NOTES] = slack << _SLACK_AT | block_info(space, state, parent)
     top, expanded, generated, excess, height = 1, 0, 0, _NOTHING, 0
     while top:
         size = min(top, BLOCK)
@@ -68,35 +73,66 @@ def count_subtree(
         expanded += size
         found = False
         for lane in range(size):
-            lanes[lane], lanes[BLOCK + lane] = states[top + lane], notes[top + lane]
-            found |= lanes[lane] == block_goal(space)
-            height = max(height, lanes[BLOCK + lane] >> _DEPTH_AT & _FIELD)
+            word, note = workspace[top + lane], workspace[_NOTES + top + lane]
+            workspace[_LANES + lane], workspace[_LANE_NOTES + lane] = word, note
+            found |= word == block_goal(space)
+            height = max(height, note >> _DEPTH_AT & _FIELD)
         overflows = height == _FIELD or slack - min(fall, 0) * (height + 1) > _MAX_SLACK
         if found or expanded > limit or overflows or top + _MOVES * size >= _STACK:
             return Count(False, expanded, 0, 0, 0)
-        for move in range(_MOVES):
-            children, nearest = _step_all(space, lanes, size, move, fall, rise)
-            generated, excess = generated + children, min(excess, nearest)
-            for lane in range(size):
-                note = lanes[3 * BLOCK + lane]
-                states[natural(top)], notes[natural(top)] = lanes[2 * BLOCK + lane], note
-                top += note >= 0
+        # Spelled out, so that each move is a constant and its loop has no branch.
+        totals = _step_all(space, workspace, size, 0, fall, rise, (top, generated, excess))
+        totals = _step_all(space, workspace, size, 1, fall, rise, totals)
+        totals = _step_all(space, workspace, size, 2, fall, rise, totals)
+        top, generated, excess = _step_all(space, workspace, size, 3, fall, rise, totals)
     return Count(True, expanded, generated, 0 if excess == _NOTHING else excess, height)
 
 
 @inline
-def _step_all(
-    space: Space, lanes: Array, size: int, move: int, fall: int, rise: int
+def scout(space: Space, index: Index, state: Array, parent: Array) -> None:
+    """Start fetching the look-ups of the dive that best-first search is likely to make from `state`:
+    on to a child whose h falls, for as long as there is one."""
+    word, info = state[0], block_info(space, state, parent)
+    while info >= 0:
+        dive = _scout_move(space, index, word, info, 0, (word, -1))
+        dive = _scout_move(space, index, word, info, 1, dive)
+        dive = _scout_move(space, index, word, info, 2, dive)
+        word, info = _scout_move(space, index, word, info, 3, dive)
+
+
+@inline
+def _scout_move(
+    space: Space, index: Index, word: int, info: int, move: int, dive: tuple[int, int]
 ) -> tuple[int, int]:
-    """Make one move in every lane. A child that is missing or past the bound gets a negative note."""
-    children, excess = 0, _NOTHING
+    exists, child, child_info, falls = block_step(space, word, info, move)
+    fetch_ahead(index, mix(child) & -int(exists))
+    taken = -int(exists & falls)
+    return dive[0] ^ (dive[0] ^ child) & taken, dive[1] ^ (dive[1] ^ child_info) & taken
+
+
+@inline
+def _step_all(
+    space: Space, workspace: Array, size: int, move: int, fall: int, rise: int,
+    totals: tuple[int, int, int],
+) -> tuple[int, int, int]:  # fmt: skip
+    """Make one move in every lane, and stack the children that are within the bound."""
+    top, generated, excess = totals
     for lane in range(size):
-        note = lanes[BLOCK + lane]
-        exists, child, info, falls = block_step(space, lanes[lane], note & _FIELD, move)
+        note = workspace[_LANE_NOTES + lane]
+        exists, child, info, falls = block_step(
+            space, workspace[_LANES + lane], note & _FIELD, move
+        )
         slack = (note >> _SLACK_AT) - (fall if falls else rise)
-        children += exists
+        generated += exists
         excess = min(excess, -slack if exists & (slack < 0) else _NOTHING)
-        lanes[2 * BLOCK + lane] = child
         depth = (note & _FIELD << _DEPTH_AT) + (1 << _DEPTH_AT)
-        lanes[3 * BLOCK + lane] = slack << _SLACK_AT | depth | info if exists else -1
-    return children, excess
+        workspace[_CHILDREN + lane] = child
+        workspace[_CHILD_NOTES + lane] = slack << _SLACK_AT | depth | info if exists else -1
+    for lane in range(size):
+        note = workspace[_CHILD_NOTES + lane]
+        workspace[natural(top)], workspace[natural(_NOTES + top)] = (
+            workspace[_CHILDREN + lane],
+            note,
+        )
+        top += note >= 0
+    return top, generated, excess

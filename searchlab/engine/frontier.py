@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from searchlab.engine.blocks import scout, steps_in_blocks
+from searchlab.engine.calendar import Calendar
 from searchlab.engine.estimator import Estimator, estimate
-from searchlab.engine.index import Index, locate, may_improve, register
+from searchlab.engine.index import Index, locate, register, worth_trying
 from searchlab.engine.jit import Array, Record, inline
-from searchlab.engine.open_list import NONE, OpenList, has_room, pop, push
+from searchlab.engine.open_list import NONE, OpenList, has_room, pop, push, upcoming
 from searchlab.engine.order import Order, priority
-from searchlab.engine.primitives import natural
-from searchlab.engine.space import Space, apply, copy, exceeds, nth_move, same, step_cost
+from searchlab.engine.primitives import natural, prefetch
+from searchlab.engine.space import Space, apply, exceeds, nth_move, same, step_cost
 
 # A node's status. A PASSING node is closed, and waits to pass its cheaper g on to its children.
 OPEN, PASSING, CLOSED, REPLACED, DROPPED = range(5)
@@ -24,16 +26,12 @@ IF_CHEAPER, IF_SHALLOWER, FIRST_STAYS, TREE = range(4)
 REOPEN = {"always": 0, "never": 1, "propagate": 2}
 _ALWAYS, _NEVER, _PROPAGATE = REOPEN.values()
 
-NODE = np.dtype(
-    [("g", "f8"), ("depth", "u4"), ("parent", "u4"), ("link", "u4"), ("status", "u1")], align=True
-)
+_FIELDS = ["g", "depth", "parent", "link", "status", "scouted"]
+NODE = np.dtype({"names": _FIELDS, "formats": ["f8", "u4", "u4", "u4", "u1", "u1"]}, align=True)
 UNIT_STEP_NODE = np.dtype(  # g and depth are the same four bytes
-    {
-        "names": NODE.names or (),
-        "formats": ["u4", "u4", "u4", "u4", "u1"],
-        "offsets": [0, 0, 4, 8, 12],
-    }
+    {"names": _FIELDS, "formats": ["u4"] * 4 + ["u1"] * 2, "offsets": [0, 0, 4, 8, 12, 13]}
 )
+_FITS_IN_CACHE = 100_000  # nodes
 _COUNTS = "expanded generated reopened expanded_until_last_jump peak_open peak_stored open stored"
 TALLY = np.dtype(
     [(name, "i8") for name in _COUNTS.split()]
@@ -62,7 +60,7 @@ class Frontier(NamedTuple):
     states: Array
     nodes: Array
     lookup: Index
-    queue: OpenList
+    queue: OpenList | Calendar
     tally: Record
 
 
@@ -77,6 +75,19 @@ def select(frontier: Frontier) -> int:
         if frontier.nodes[natural(node)].status != REPLACED:
             tally.pending = tally.selected = node
     return natural(tally.pending)
+
+
+@inline
+def look_ahead(space: Space, frontier: Frontier) -> None:
+    """Start fetching what the next node will need. It changes nothing but the time."""
+    states, nodes = frontier.states, frontier.nodes
+    if steps_in_blocks(space) and len(nodes) > _FITS_IN_CACHE:
+        node = upcoming(frontier.queue, nodes)
+        if not nodes[node].scouted:
+            nodes[node].scouted = True
+            prefetch(nodes, nodes[node].link)
+            prefetch(states, nodes[node].link)
+            scout(space, frontier.lookup, states[node], states[nodes[node].parent])
 
 
 @inline
@@ -107,52 +118,46 @@ def expand(
         tally.generated += count
     close(frontier, node, CLOSED)
 
-    # First write all children to free rows, so that their look-ups overlap in the memory system.
-    state, g, first = states[node], nodes[node].g, natural(tally.size)
-    end = first
+    state, g = states[node], float(nodes[node].g)
+    if not policy.admits_dearer:
+        options, count = worth_trying(space, frontier.lookup, nodes, state, g, options, count)
     for n in range(count):
         move = nth_move(space, options, count - 1 - n if policy.last_rule_first else n)
-        child_g = g + step_cost(space, state, move)
-        apply(space, state, move, states[natural(end)])
-        nodes[natural(end)].g = child_g
-        promising = may_improve(frontier.lookup, space, nodes, states[natural(end)], child_g)
-        end += promising | policy.admits_dearer
-    for row in range(first, end):
-        admit(space, estimator, policy, frontier, natural(row), node)
+        apply(space, state, move, states[natural(tally.size)])
+        admit(space, estimator, policy, frontier, g + step_cost(space, state, move), node)
     tally.peak_open = max(tally.peak_open, tally.open)
     tally.peak_stored = max(tally.peak_stored, tally.stored)
 
 
 @inline
 def admit(
-    space: Space, estimator: Estimator, policy: Policy, frontier: Frontier, row: int, parent: int
+    space: Space, estimator: Estimator, policy: Policy, frontier: Frontier, g: float, parent: int
 ) -> None:
-    """Make a node of the state and g in a free row, unless the policy calls it a duplicate."""
+    """Make a node of the state in the first free row, unless the policy calls it a duplicate."""
     states, nodes, tally = frontier.states, frontier.nodes, frontier.tally
-    state, g, node, status = states[row], float(nodes[row].g), natural(tally.size), OPEN
-    depth = natural(nodes[parent].depth) + (parent != NONE)
+    node, status = natural(tally.size), OPEN
+    state = states[node]
+    depth = natural(nodes[parent].depth) + 1 if parent != NONE else 0
     if policy.duplicates == TREE:
         if _is_ancestor(space, frontier, state, parent):
             return
         tally.stored += 1
     else:
         known, place = locate(frontier.lookup, space, states, state)
-        if known == NONE:
-            tally.stored += 1
-        else:
-            old = nodes[known]
-            if old.status != DROPPED and not _replaces(policy, old, g, depth):
-                return
-            if old.status == PASSING or (old.status == CLOSED and policy.reopen == _PROPAGATE):
-                status = PASSING
-            tally.reopened += (old.status == CLOSED) & (status == OPEN)
-            tally.open -= old.status == OPEN
-            old.status = REPLACED
-        register(frontier.lookup, place, node)
+        old = nodes[known]
+        if not _replaces(policy, old, g, depth):
+            return
+        if policy.reopen == _PROPAGATE and (old.status == CLOSED or old.status == PASSING):
+            status = PASSING
+        tally.stored += known == NONE
+        tally.reopened += (old.status == CLOSED) & (status == OPEN)
+        tally.open -= old.status == OPEN
+        old.status = REPLACED
+        register(frontier.lookup, place, node, known == NONE)
 
-    copy(space, state, states[node])
     new = nodes[node]
-    new.g, new.depth, new.parent, new.status = g, depth, parent, status
+    new.g, new.depth, new.parent, new.link = g, depth, parent, NONE
+    new.status, new.scouted = status, False
     tally.size += 1
     tally.open += status == OPEN
     f, tie = priority(policy.order, g, estimate(space, estimator, state), depth)
@@ -163,8 +168,13 @@ def admit(
 
 @inline
 def _replaces(policy: Policy, old: Record, g: float, depth: int) -> bool:
+    """Node NONE is `REPLACED` and infinitely dear, so a new state needs no branch of its own."""
+    if policy.duplicates == IF_CHEAPER and not policy.admits_dearer:
+        return exceeds(float(old.g), g) and (policy.reopen != _NEVER or old.status != CLOSED)
+    if old.status == REPLACED or old.status == DROPPED:
+        return True
     if policy.duplicates == IF_CHEAPER:
-        return exceeds(float(old.g), g) and (old.status != CLOSED or policy.reopen != _NEVER)
+        return old.status == OPEN and exceeds(float(old.g), g)
     return policy.duplicates == IF_SHALLOWER and depth < old.depth
 
 

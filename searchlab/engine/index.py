@@ -6,17 +6,31 @@ import numpy as np
 
 from searchlab.engine.jit import Array, implements, inline, operation
 from searchlab.engine.open_list import NONE
-from searchlab.engine.primitives import lowest_bit, natural, prefetch, shift_down
+from searchlab.engine.primitives import (
+    as_bytes,
+    equal_bytes,
+    lowest_bit,
+    natural,
+    prefetch,
+    shift_down,
+    shift_up,
+)
 from searchlab.engine.space import Space, same, scramble
 
 SLOT = np.dtype(np.uint32)
-MAX_LOAD = 0.625
+GROUP_SLOTS = 16  # a cache line
+NODES_A_GROUP = 9  # on average, before the table grows
+_CAPACITY, _NODES_AT = 12, 4
 
 
 class Hashed(NamedTuple):
-    """Open addressing. A slot's spare high bits hold more of the hash, to spare a look at the state."""
+    """A group holds 12 nodes, after a nonzero byte of hash for each. A full one spills into the next.
 
-    slots: Array  # a power of two of them, more than there are nodes
+    One comparison tries a whole group, and nearly always says "new". The processor guesses that and
+    goes on, so the wait for memory overlaps with other work.
+    """
+
+    slots: Array  # a power of two of groups
 
 
 class Direct(NamedTuple):
@@ -24,45 +38,79 @@ class Direct(NamedTuple):
 
 
 Index = Hashed | Direct
-Place = tuple[int, int]  # a slot, and the high bits to write there
+Place = tuple[int, int, int]  # a group's first slot, a position in it, and a byte of hash
 
 
 @operation
 def locate(index: Index, space: Space, states: Array, state: Array) -> tuple[int, Place]:
     """The node that holds `state`, or NONE, and the place to `register` a new one."""
-    mask = len(index.slots) - 1
-    slot, tag = _home(index, space, state)
-    while index.slots[slot] != NONE:
-        node = natural(index.slots[slot] & mask)
-        if index.slots[slot] == tag | node and same(space, states[node], state):
-            return node, (slot, tag)
-        slot = natural(slot + 1 & mask)
-    return NONE, (slot, tag)
+    header = as_bytes(index.slots)
+    group, tag = _home(index, scramble(space, state))
+    while True:
+        matches = equal_bytes(header, 4 * group, tag)
+        while matches:
+            node = natural(index.slots[natural(group + _NODES_AT + lowest_bit(matches))])
+            if same(space, states[node], state):
+                return node, (group, lowest_bit(matches), tag)
+            matches &= matches - 1
+        if not header[4 * group + _CAPACITY - 1]:
+            return NONE, (group, 0, tag)
+        group = natural(group + GROUP_SLOTS & len(index.slots) - 1)
 
 
 @implements(locate, Direct)
 def _(index: Direct, space: Space, states: Array, state: Array) -> tuple[int, Place]:
-    return natural(index.slots[natural(state[0])]), (state[0], 0)
-
-
-@inline
-def register(index: Index, place: Place, node: int) -> None:
-    index.slots[natural(place[0])] = place[1] | node
+    return natural(index.slots[natural(state[0])]), (state[0], 0, 0)
 
 
 @operation
-def may_improve(index: Index, space: Space, nodes: Array, state: Array, g: float) -> bool:
-    """False only if `state` is known at a cost of `g` or less. Never waits for memory."""
-    prefetch(index.slots, _home(index, space, state)[0])
-    return True
+def register(index: Index, place: Place, node: int, is_new: bool) -> None:
+    group, position, tag = place
+    slots, group = index.slots, natural(group)
+    if is_new:
+        # All move up one. Writing to the first free place would hold up every later load until
+        # the group had arrived, since only then would that place be known.
+        shift_up(as_bytes(slots), 4 * group, _CAPACITY - 1)
+        shift_up(slots, group + _NODES_AT, _CAPACITY - 1)
+        as_bytes(slots)[4 * group] = tag
+    slots[natural(group + _NODES_AT + position)] = node
 
 
-@implements(may_improve, Direct)
-def _(index: Direct, space: Space, nodes: Array, state: Array, g: float) -> bool:
-    return g < nodes[index.slots[natural(state[0])]].g  # NONE's g is infinite
+@implements(register, Direct)
+def _(index: Direct, place: Place, node: int, is_new: bool) -> None:
+    index.slots[natural(place[0])] = node
+
+
+@operation
+def add(index: Index, space: Space, state: Array, node: int) -> None:
+    """Register a state that is known to be new."""
+    group, tag = _home(index, scramble(space, state))
+    while as_bytes(index.slots)[4 * group + _CAPACITY - 1]:
+        group = natural(group + GROUP_SLOTS & len(index.slots) - 1)
+    register(index, (group, 0, tag), node, True)
+
+
+@implements(add, Direct)
+def _(index: Direct, space: Space, state: Array, node: int) -> None:
+    index.slots[natural(state[0])] = node
 
 
 @inline
-def _home(index: Index, space: Space, state: Array) -> Place:
-    bits, mixed = lowest_bit(len(index.slots)), scramble(space, state)
-    return natural(shift_down(mixed, 64 - bits)), shift_down(mixed, 32) << bits & 0xFFFFFFFF
+def fetch_ahead(index: Index, mixed: int) -> None:
+    """Start fetching the group of the state with this hash."""
+    prefetch(index.slots, _home(index, mixed)[0])
+
+
+@operation
+def worth_trying(
+    space: Space, index: Index, nodes: Array, state: Array, g: float, options: int, count: int
+) -> tuple[int, int]:
+    """Fewer moves than `applicable` gave, if the space can tell at a glance that the others lead to
+    states that are known at no higher a cost. The g of node NONE is infinite."""
+    return options, count
+
+
+@inline
+def _home(index: Index, mixed: int) -> tuple[int, int]:
+    slot = shift_down(mixed, 64 - lowest_bit(len(index.slots)))
+    return natural(slot & -GROUP_SLOTS), max(mixed >> 26 & 255, 1)

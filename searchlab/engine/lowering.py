@@ -57,16 +57,54 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.bitcast(args[0], WORD)
 
 
+@primitive(primitives.float_of, types.float64)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.bitcast(args[0], ir.DoubleType())
+
+
+@primitive(primitives.precedes, types.boolean)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    wide, numbers = ir.IntType(64 * len(signature.args[0])), []
+    for value in args:
+        number = wide(0)
+        for word in cgutils.unpack_tuple(builder, value):
+            number = builder.or_(builder.shl(number, wide(64)), builder.zext(word, wide))
+        numbers.append(number)
+    return builder.icmp_unsigned("<", *numbers)
+
+
+@primitive(primitives.equal_bytes, types.int64)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    vector = ir.VectorType(ir.IntType(8), 16)
+    address = builder.bitcast(builder.gep(array.data, [args[1]]), vector.as_pointer())
+    first = builder.insert_element(vector(None), builder.trunc(args[2], ir.IntType(8)), INT(0))
+    repeated = builder.shuffle_vector(first, first, ir.VectorType(INT, 16)(None))
+    equal = builder.icmp_unsigned("==", builder.load(address, align=1), repeated)
+    return builder.zext(builder.bitcast(equal, ir.IntType(16)), WORD)
+
+
+@primitive(primitives.shift_up, types.none)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    source, size = (
+        builder.gep(array.data, [args[1]]),
+        context.get_abi_sizeof(array.data.type.pointee),
+    )
+    cgutils.raw_memmove(builder, builder.gep(source, [WORD(1)]), source, args[2], size)
+    return context.get_dummy_value()
+
+
 @primitive(primitives.as_bytes, types.Array(types.uint8, 1, "C"))
 def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     source = context.make_array(signature.args[0])(context, builder, args[0])
     view = context.make_array(signature.return_type)(context, builder)
     data, size = (
         builder.bitcast(source.data, cgutils.voidptr_t),
-        builder.mul(source.nitems, WORD(8)),
+        builder.mul(source.nitems, source.itemsize),
     )
     context.populate_array(
-        view, data, shape=[size], strides=[WORD(1)], itemsize=WORD(1), meminfo=None
+        view, data=data, shape=[size], strides=[WORD(1)], itemsize=WORD(1), meminfo=None
     )
     return view._getvalue()
 

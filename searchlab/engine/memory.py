@@ -33,9 +33,15 @@ class Memory:
         size = math.prod(shape) * dtype.itemsize
         self.charge(size)
         if size > _SLAB_BYTES:
-            return np.ndarray(shape, dtype, np.empty(size, np.uint8))
-        self._slabs.append(_spare_slabs.pop() if _spare_slabs else np.empty(_SLAB_BYTES, np.uint8))
+            return np.ndarray(shape, dtype, _reserve(size))
+        self._slabs.append(_spare_slabs.pop() if _spare_slabs else _reserve(_SLAB_BYTES))
         return np.ndarray(shape, dtype, self._slabs[-1])
+
+    def zeros(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+        array = self.empty(shape, dtype)
+        if array.nbytes <= _SLAB_BYTES:  # a larger one is fresh
+            array.fill(0)
+        return array
 
     def enlarge(self, array: Array, rows: int) -> Array:
         """`array` with at least `rows` rows. The new ones hold anything."""
@@ -49,7 +55,7 @@ class Memory:
         reservation: Any = array.base
         if rows * row_bytes > len(reservation):
             size = max(2 * rows * row_bytes, int(min(self.limit, 0.9 * machine_bytes())))
-            outgrown, reservation = reservation, np.empty(size, np.uint8)
+            outgrown, reservation = reservation, _reserve(size)
             reservation[: array.nbytes] = outgrown[: array.nbytes]
             self._return(outgrown)
         return np.ndarray((rows, *array.shape[1:]), array.dtype, reservation)
@@ -75,3 +81,10 @@ class Memory:
     def _return(self, reservation: Any) -> None:
         _spare_slabs.extend(slab for slab in self._slabs if slab is reservation)
         self._slabs = [slab for slab in self._slabs if slab is not reservation]
+
+
+def _reserve(size: int) -> Array:
+    """Aligned to a cache line. NumPy asks for huge pages, which random access needs."""
+    pages = np.zeros(size + 64, np.uint8)
+    start = -pages.ctypes.data % 64
+    return np.frombuffer(pages.data[start : start + size], np.uint8)

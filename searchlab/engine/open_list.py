@@ -2,124 +2,169 @@
 
 A node's number is its age. Three things keep the heap small and mostly idle:
 
+- The best few nodes, among which the next to be selected usually is, wait on a sorted stack.
 - Nodes with equal (f, tie) form a *run*, chained by `link`, which takes one heap entry.
 - `recent` remembers the latest run for each key. A key that it has forgotten starts a new run.
-- A node that is better than all others, as the next to be selected often is, waits on a stack.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from searchlab.engine.jit import Array, Record, inline, record
+from searchlab.engine.jit import Array, Record, inline, operation, record
 from searchlab.engine.memory import Memory
-from searchlab.engine.primitives import bits_of, natural, prefetch, shift_down
+from searchlab.engine.primitives import bits_of, float_of, natural, precedes, shift_down
 
 NONE = 0  # no node has this number
-Key = tuple[float, float, int]  # f, tie, and the node's number, negated if the newest goes first
-_ENTRY = np.dtype([("f", "f8"), ("tie", "f8"), ("age", "i8")])
+Key = tuple[
+    int, int, int
+]  # f and tie as `sortable` words, and the node, negated if newest go first
+ENTRY = np.dtype([("f", "i8"), ("tie", "i8"), ("age", "i8")])
+LAST = (-1, -1, -1)  # follows every key
 _SIZES = np.dtype([("heap", "i8"), ("stack", "i8")])
-_RECENT_BITS = 11
+_RECENT_BITS, _STACK, _STACK_REACH = 11, 256, 24
+_SIGN = -(1 << 63)
 
 
 class OpenList(NamedTuple):
-    heap: Array  # of runs. An entry names its run's oldest node
-    stack: Array
+    heap: (
+        Array  # of runs. An entry names its run's oldest node. If there is none, the first is LAST
+    )
+    stack: Array  # from row 1; row 0 is LAST
     recent: Array  # here `age` is the node to chain to
     sizes: Record
     newest_first: bool
 
+    @staticmethod
+    def new(memory: Memory, newest_first: bool) -> "OpenList":
+        recent = np.zeros(1 << _RECENT_BITS, ENTRY)
+        heap, stack = memory.empty((1024,), ENTRY), np.empty(_STACK, ENTRY)
+        heap[0] = stack[0] = LAST
+        return OpenList(heap, stack, recent, record(_SIZES), newest_first)
 
-def new_open_list(memory: Memory, newest_first: bool) -> OpenList:
-    recent = np.zeros(_ENTRY.itemsize << _RECENT_BITS, np.uint8).view(_ENTRY)
-    heap, stack = memory.empty((1024,), _ENTRY), np.empty(128, _ENTRY)
-    return OpenList(heap, stack, recent, record(_SIZES), newest_first)
+    def grown(self, memory: Memory, nodes: int, pushes: int) -> "OpenList":
+        return self._replace(heap=memory.enlarge(self.heap, int(self.sizes["heap"]) + pushes + 1))
+
+    def copy(self) -> "OpenList":
+        arrays: Any = (part.copy() for part in self[:-1])
+        return self._make([*arrays, self.newest_first])
 
 
-def with_room(queue: OpenList, memory: Memory, pushes: int) -> OpenList:
-    return queue._replace(heap=memory.enlarge(queue.heap, int(queue.sizes["heap"]) + pushes))
-
-
-@inline
+@operation
 def has_room(queue: OpenList, pushes: int) -> bool:
-    return queue.sizes.heap + pushes <= len(queue.heap)
+    return queue.sizes.heap + pushes < len(queue.heap)
+
+
+@operation
+def push(queue: OpenList, nodes: Array, node: int, f: float, tie: float) -> None:
+    insert(queue, nodes, node, key_of(queue, node, f, tie), True)
+
+
+@operation
+def pop(queue: OpenList, nodes: Array) -> tuple[int, float, float]:
+    """The first node, its f and its tie; NONE if there is none."""
+    height, first = natural(queue.sizes.stack), read(queue.heap, 0)
+    top = read(queue.stack, height)
+    if first[0] == top[0] and first[1] == top[1] and height:
+        first = (first[0], first[1], _first_of_run(queue, nodes, first[2]))
+    if precedes(top, first):
+        queue.sizes.stack = height - 1
+        return natural(abs(top[2])), unsorted(top[0]), unsorted(top[1])
+    if queue.sizes.heap == 0:
+        return NONE, np.inf, np.inf
+    return _take_from_first_run(queue, nodes), unsorted(first[0]), unsorted(first[1])
+
+
+@operation
+def upcoming(queue: OpenList, nodes: Array) -> int:
+    """A guess at the first node; NONE for no guess."""
+    if queue.sizes.stack:
+        return natural(abs(queue.stack[natural(queue.sizes.stack)].age))
+    return natural(abs(_first_of_run(queue, nodes, queue.heap[0].age)))
 
 
 @inline
-def push(queue: OpenList, nodes: Array, node: int, f: float, tie: float) -> None:
-    key = (f, tie, -node if queue.newest_first else node)
+def key_of(queue: OpenList, node: int, f: float, tie: float) -> Key:
+    return sortable(f), sortable(tie), -node if queue.newest_first else node
+
+
+@inline
+def sortable(value: float) -> int:
+    """A word whose unsigned order is the value's."""
+    return bits_of(value) ^ (bits_of(value) >> 63 | _SIGN)
+
+
+@inline
+def unsorted(word: int) -> float:
+    return float_of(word ^ (~word >> 63 | _SIGN))
+
+
+@inline
+def insert(queue: OpenList, nodes: Array, node: int, key: Key, in_turn: bool) -> None:
+    """`in_turn` says that no newer node has been inserted with this f and tie."""
     stack, height = queue.stack, natural(queue.sizes.stack)
     if (
-        (queue.sizes.heap == 0 or _precedes(key, _read(queue.heap, 0)))
-        and (height == 0 or _precedes(key, _read(stack, height - 1)))
-        and height < len(stack)
+        precedes(key, read(queue.heap, 0))
+        and height + 1 < _STACK
+        and precedes(key, read(stack, max(height - _STACK_REACH, 0)))
     ):
-        _write(stack, height, key)
         queue.sizes.stack = height + 1
-        return
-    run = queue.recent[_recent_slot(f, tie)]
-    if run.f == f and run.tie == tie and run.age != NONE:
+        while precedes(read(stack, height), key):
+            _write(stack, height + 1, read(stack, height))
+            height -= 1
+        _write(stack, height + 1, key)
+    else:
+        to_heap(queue, nodes, node, key, in_turn)
+
+
+@inline
+def to_heap(queue: OpenList, nodes: Array, node: int, key: Key, in_turn: bool) -> None:
+    run = queue.recent[_recent_slot(key)]
+    if run.f == key[0] and run.tie == key[1] and in_turn:
         # Newest first, the oldest node points at the newest; else each node points at the next.
         chained = nodes[natural(run.age)]
         nodes[node].link, chained.link = chained.link, node
         if not queue.newest_first:
             run.age = node
     else:
-        run.f, run.tie, run.age = f, tie, node
+        run.f, run.tie, run.age = key[0] if in_turn else 0, key[1], node
         nodes[node].link = NONE
         queue.sizes.heap += 1
         _sift_up(queue.heap, queue.sizes.heap - 1, key)
 
 
 @inline
-def pop(queue: OpenList, nodes: Array) -> tuple[int, float, float]:
-    """The first node, its f and its tie; NONE if there is none."""
-    height, first = queue.sizes.stack, (np.inf, np.inf, 1 << 62)
-    if queue.sizes.heap:
-        f, tie, age = first = _read(queue.heap, 0)
-        if queue.newest_first and nodes[abs(age)].link != NONE:
-            first = (f, tie, -np.int64(nodes[abs(age)].link))  # type: ignore[assignment]
-    if height and _precedes(_read(queue.stack, height - 1), first):
-        queue.sizes.stack = height - 1
-        f, tie, age = _read(queue.stack, height - 1)
-        return abs(age), f, tie
-    if queue.sizes.heap == 0:
-        return NONE, np.inf, np.inf
-    _leave_first_run(queue, nodes, abs(first[2]))
-    return abs(first[2]), first[0], first[1]
+def _first_of_run(queue: OpenList, nodes: Array, age: int) -> int:
+    newest = natural(nodes[natural(abs(age))].link)
+    return -newest if queue.newest_first and newest != NONE else age
 
 
 @inline
-def _leave_first_run(queue: OpenList, nodes: Array, node: int) -> None:
-    f, tie, age = _read(queue.heap, 0)
-    oldest, following = abs(age), nodes[node].link
-    prefetch(nodes, following)
+def _take_from_first_run(queue: OpenList, nodes: Array) -> int:
+    key = read(queue.heap, 0)
+    oldest, node = natural(abs(key[2])), natural(abs(_first_of_run(queue, nodes, key[2])))
+    following = nodes[node].link
     if node != oldest:
         nodes[oldest].link = following
     elif following != NONE:
         queue.heap[0].age = following
     else:
-        run = queue.recent[_recent_slot(f, tie)]
+        run = queue.recent[_recent_slot(key)]
         if run.age == node:
-            run.age = NONE
+            run.f = 0  # which no key has
         queue.sizes.heap -= 1
         _remove_root(queue.heap, queue.sizes.heap)
+    return node
 
 
 @inline
-def _recent_slot(f: float, tie: float) -> int:
-    mixed = bits_of(f) ^ shift_down(bits_of(tie), 20)
-    return shift_down((mixed ^ mixed >> 32) * -0x61C8864680B583EB, 64 - _RECENT_BITS)
+def _recent_slot(key: Key) -> int:
+    mixed = shift_down(key[0], 24) ^ key[0] << 40 ^ shift_down(key[1], 44)
+    return natural(shift_down(mixed * -0x61C8864680B583EB, 64 - _RECENT_BITS))
 
 
 @inline
-def _precedes(a: Key, b: Key) -> bool:
-    # Without branches, since heap comparisons cannot be predicted.
-    return (a[0] < b[0]) | (a[0] == b[0]) & ((a[1] < b[1]) | (a[1] == b[1]) & (a[2] < b[2]))
-
-
-@inline
-def _read(entries: Array, index: int) -> Key:
+def read(entries: Array, index: int) -> Key:
     entry = entries[natural(index)]
     return entry.f, entry.tie, entry.age
 
@@ -132,8 +177,8 @@ def _write(entries: Array, index: int, key: Key) -> None:
 
 @inline
 def _sift_up(heap: Array, hole: int, key: Key) -> None:
-    while hole and _precedes(key, _read(heap, (hole - 1) >> 1)):
-        _write(heap, hole, _read(heap, (hole - 1) >> 1))
+    while hole and precedes(key, read(heap, (hole - 1) >> 1)):
+        _write(heap, hole, read(heap, (hole - 1) >> 1))
         hole = (hole - 1) >> 1
     _write(heap, hole, key)
 
@@ -143,7 +188,7 @@ def _remove_root(heap: Array, last: int) -> None:
     """Sink the hole to a leaf, then fill it with the last entry, which seldom rises far."""
     hole, child = 0, 1
     while child < last:
-        child += _precedes(_read(heap, child + 1), _read(heap, child))
-        _write(heap, hole, _read(heap, child))
+        child += precedes(read(heap, child + 1), read(heap, child))
+        _write(heap, hole, read(heap, child))
         hole, child = child, 2 * child + 1
-    _sift_up(heap, hole, _read(heap, last))
+    _sift_up(heap, hole, read(heap, last) if last else LAST)

@@ -40,7 +40,7 @@ def priority(order: Order, g: float, h: float, depth: int) -> tuple[float, float
     """(f, tie)"""
     f = order.per_g * g + order.per_h * h
     if order.function:
-        f = call_compiled(order.function, g, h, depth, order.w, order.parameter)
+        f = call_compiled(order.function, g, h, depth, order.w, order.parameter) + 0.0  # never -0.0
         if np.isnan(f):
             raise ValueError("the priority function returned NaN")
     if order.layered:

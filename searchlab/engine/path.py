@@ -37,7 +37,7 @@ def new_path(memory: Memory, start: Array, h: float) -> Path:
     states, frames = memory.empty((128, len(start)), _WORD), memory.empty((128,), FRAME)
     states[0], states[1] = NO_STATE, start
     frames[0] = frames[1] = (0, h, 0, 0, 0, -1)
-    return Path(states, frames, memory.empty((512,), CHOICE), _new_buckets(memory, 256))
+    return Path(states, frames, memory.empty((512,), CHOICE), memory.zeros((256,), _WORD))
 
 
 def grown(path: Path, space: Space, memory: Memory, row: int, choices: int) -> Path:
@@ -45,7 +45,7 @@ def grown(path: Path, space: Space, memory: Memory, row: int, choices: int) -> P
     frames, buckets = memory.enlarge(path.frames, row + 2), path.buckets
     if len(frames) > len(buckets):
         memory.release(buckets)
-        buckets = _new_buckets(memory, 1 << len(frames).bit_length())
+        buckets = memory.zeros((1 << len(frames).bit_length(),), _WORD)
     states = memory.enlarge(path.states, len(frames))
     larger = Path(states, frames, memory.enlarge(path.choices, choices), buckets)
     if buckets is not path.buckets:
@@ -85,9 +85,3 @@ def _remember_again(space: Space, path: Path, end: int) -> None:
     for row in range(1, end):
         if path.frames[row].chain >= 0:
             remember(space, path, row)
-
-
-def _new_buckets(memory: Memory, count: int) -> Array:
-    buckets = memory.empty((count,), _WORD)
-    buckets.fill(0)
-    return buckets

@@ -31,6 +31,25 @@ def bits_of(value: float) -> int:
     raise NotImplementedError
 
 
+def float_of(bits: int) -> float:
+    raise NotImplementedError
+
+
+def precedes(a: tuple[int, ...], b: tuple[int, ...]) -> bool:
+    """`a < b` for tuples of unsigned words, as one wide subtraction with no branch."""
+    raise NotImplementedError
+
+
+def equal_bytes(array: Array, start: int, value: int) -> int:
+    """A bit for each of the 16 bytes from `start` that equals `value`."""
+    raise NotImplementedError
+
+
+def shift_up(array: Array, start: int, count: int) -> None:
+    """Move `count` elements from `start` up by one."""
+    raise NotImplementedError
+
+
 def as_bytes(words: Array) -> Array:
     """The same memory, a byte an element."""
     raise NotImplementedError

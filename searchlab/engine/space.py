@@ -106,9 +106,13 @@ def scramble(space: Space, state: Array) -> int:
     """A hash whose high bits are well mixed."""
     mixed = 0
     for word in range(words(space)):
-        mixed ^= state[word]
-        mixed = (mixed ^ mixed >> 29) * -0x61C8864680B583EB  # 2**64 over the golden ratio
+        mixed = mix(mixed ^ state[word])
     return mixed
+
+
+@inline
+def mix(word: int) -> int:
+    return (word ^ word >> 29) * -0x61C8864680B583EB  # 2**64 over the golden ratio
 
 
 @inline

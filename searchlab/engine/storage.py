@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from searchlab.engine import open_list
 from searchlab.engine.estimator import Estimator
 from searchlab.engine.frontier import (
     NODE,
@@ -15,20 +14,21 @@ from searchlab.engine.frontier import (
     admit,
 )
 from searchlab.engine.index import (
-    MAX_LOAD,
+    GROUP_SLOTS,
+    NODES_A_GROUP,
     SLOT,
     Direct,
     Hashed,
     Index,
-    locate,
-    may_improve,
-    register,
+    add,
+    fetch_ahead,
 )
+from searchlab.engine.calendar import Calendar
 from searchlab.engine.jit import Array, kernel, record
 from searchlab.engine.memory import Memory
-from searchlab.engine.open_list import NONE
+from searchlab.engine.open_list import NONE, OpenList
 from searchlab.engine.primitives import natural
-from searchlab.engine.space import NO_STATE, Space
+from searchlab.engine.space import NO_STATE, Space, scramble
 from searchlab.engine.task import Task
 
 MAX_NODES = 2**31  # node numbers are 32 bits wide
@@ -45,10 +45,15 @@ class Storage:
         states = memory.empty((rows, len(task.start)), _WORD)
         nodes = memory.empty((rows,), UNIT_STEP_NODE if task.unit_steps else NODE)
         states[NONE], states[1] = NO_STATE, task.start
-        nodes[NONE] = (0 if task.unit_steps else np.inf, 0, NONE, NONE, REPLACED)
+        dearest = (MAX_NODES, MAX_NODES) if task.unit_steps else (np.inf, 0)
+        nodes[NONE] = (*dearest, NONE, NONE, REPLACED, True)
         tally = record(TALLY)
         tally["size"], tally["highest_f"] = 1, -np.inf
-        queue = open_list.new_open_list(memory, policy.order.newest_first)
+        order = policy.order
+        queue: OpenList | Calendar = (near := OpenList.new(memory, order.newest_first))
+        if task.state_count:
+            span = 8 * task.typical_step * (order.per_g + order.per_h or 1 + order.w)
+            queue = Calendar.new(memory, near, rows, span, REPLACED)
         self.frontier = Frontier(states, nodes, self._new_index(rows), queue, tally)
         _plant(task.space, task.estimator, policy, self.frontier)
 
@@ -65,9 +70,9 @@ class Storage:
             raise MemoryError
         nodes = self.memory.enlarge(nodes, rows)
         states = self.memory.enlarge(states, len(nodes))
-        queue = open_list.with_room(queue, self.memory, needed)
+        queue = queue.grown(self.memory, len(nodes), needed)
         hashing = isinstance(index, Hashed) and self.policy.duplicates != TREE
-        if hashing and len(nodes) > MAX_LOAD * len(index.slots):
+        if hashing and len(nodes) * GROUP_SLOTS > NODES_A_GROUP * len(index.slots):
             # The nodes hold all that the index does, so the old one goes before the new one comes.
             self.memory.release(index.slots)
             del index
@@ -104,24 +109,22 @@ class Storage:
             self.memory.charge(count * SLOT.itemsize)
             slots = _spare_slots.pop() if _spare_slots else np.zeros(0, SLOT)
             return Direct(slots if len(slots) == count else np.zeros(count, SLOT))
-        slots = self.memory.empty((1 << int(rows / MAX_LOAD).bit_length(),), SLOT)
-        slots.fill(NONE)
-        return Hashed(slots)
+        groups = 1 << (rows // NODES_A_GROUP).bit_length()
+        return Hashed(self.memory.zeros((groups * GROUP_SLOTS,), SLOT))
 
 
 @kernel
 def _plant(space: Space, estimator: Estimator, policy: Policy, frontier: Frontier) -> None:
-    frontier.nodes[1].g = 0
-    admit(space, estimator, policy, frontier, natural(1), natural(NONE))
+    admit(space, estimator, policy, frontier, 0.0, natural(NONE))
     frontier.tally.peak_open = frontier.tally.peak_stored = 1
 
 
 @kernel
 def _reindex(space: Space, index: Index, states: Array, nodes: Array) -> None:
     for node in range(1, len(nodes)):
-        may_improve(index, space, nodes, states[min(node + 24, len(nodes) - 1)], 0.0)  # prefetches
+        fetch_ahead(index, scramble(space, states[min(node + 32, len(nodes) - 1)]))
         if nodes[node].status != REPLACED:
-            register(index, locate(index, space, states, states[node])[1], node)
+            add(index, space, states[node], node)
 
 
 @kernel

@@ -179,10 +179,9 @@ def _lists(storage: Storage) -> Step:
     (states, nodes, _, queue, _), task = storage.frontier, storage.task
     with preparing("tracing"):
         nodes, keys = nodes[: storage.size].copy(), np.empty((storage.size, 3))
-        copied = queue._make(part.copy() if hasattr(part, "copy") else part for part in queue)
         entries = [
             (int(n), f, tie)
-            for n, f, tie in keys[: _drain(copied, nodes, keys)]
+            for n, f, tie in keys[: _drain(queue.copy(), nodes, keys)]
             if nodes[int(n)]["status"] == OPEN
         ]
         closed = np.flatnonzero(np.isin(nodes["status"], (CLOSED, PASSING)))[::-1]

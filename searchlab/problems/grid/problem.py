@@ -10,7 +10,15 @@ from searchlab.engine.jit import Array
 from searchlab.engine.promise import Promise
 from searchlab.errors import InputError
 from searchlab.problems import landmarks
-from searchlab.problems.grid.space import DIAGONAL, STEPS, STRAIGHT, Euclidean, Grid, listings
+from searchlab.problems.grid.space import (
+    DIAGONAL,
+    MARGIN,
+    STEPS,
+    STRAIGHT,
+    Euclidean,
+    Grid,
+    listings,
+)
 from searchlab.problems.grid.terrain import Terrain
 from searchlab.problems.perfect import PERFECT
 from searchlab.problems.problem import ZERO, Heuristic, Problem
@@ -67,7 +75,7 @@ class GridProblem(Problem):
         self.terrain, self.order, self.start, self.goal = terrain, order, start, goal
         self.equal_costs = len(order) == 4
         self.usual_heuristic = "manhattan" if self.equal_costs else "octile"
-        self.state_count = terrain.height << terrain.x_bits
+        self.state_count = terrain.height + 2 * MARGIN << terrain.x_bits
 
     def space(self, native: Any) -> Grid:
         terrain = self.terrain
@@ -76,11 +84,11 @@ class GridProblem(Problem):
         return Grid(*tables, terrain.x_bits, self.encode(self.goal), *self.goal, *prices)
 
     def encode(self, state: Cell) -> Array:
-        return np.array([state[0] | state[1] << self.terrain.x_bits], np.int64)
+        return np.array([state[0] | state[1] + MARGIN << self.terrain.x_bits], np.int64)
 
     def decode(self, words: Array) -> Cell:
         y, x = divmod(int(words[0]), 1 << self.terrain.x_bits)
-        return x, y
+        return x, y - MARGIN
 
     def actions(self, path: Array, moves: Array) -> list[str]:
         return list(_NAMES[moves].tolist())

@@ -1,4 +1,7 @@
-"""Grids for the engine. A state is a cell's number, with y above x."""
+"""Grids for the engine. A state is a cell's number, with y above x.
+
+Rows are numbered from 2 and followed by two more, so every cell has eight neighbours in the arrays.
+"""
 
 import functools
 from typing import NamedTuple
@@ -6,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from searchlab.engine.estimator import evaluate
+from searchlab.engine.index import Direct, worth_trying
 from searchlab.engine.jit import Array, implements, inline
 from searchlab.engine.primitives import count_bits, natural
 from searchlab.engine.space import (
@@ -25,6 +29,9 @@ STEPS = {
 # A convergent of √2's continued fraction. Sums of these are whole numbers, so they tie exactly, and
 # they compare as the true lengths do until two paths differ by 470,832 diagonal steps.
 STRAIGHT, DIAGONAL = 470_832.0, 665_857.0
+MARGIN = 2
+_COSTS = np.array([STRAIGHT] * 4 + [DIAGONAL] * 4)
+_DX, _DY = (np.array(axis) for axis in zip(*STEPS.values(), strict=True))
 _BIT_TOWARDS = np.zeros(9, np.int64)
 for _move, (_dx, _dy) in enumerate(STEPS.values()):
     _BIT_TOWARDS[4 + _dx + 3 * _dy] = 1 << _move
@@ -32,7 +39,9 @@ for _move, (_dx, _dy) in enumerate(STEPS.values()):
 
 class Grid(NamedTuple):
     exits: Array  # by cell: a bit for each move that is possible
-    listings: Array  # by such bits: the moves in the order of the rules, a nibble each
+    listings: (
+        Array  # by such bits: the moves in the order of the rules, a nibble each; then the bits
+    )
     offsets: Array  # by move
     x_bits: int
     goal: Array
@@ -45,15 +54,16 @@ class Grid(NamedTuple):
 @functools.cache
 def listings(order: tuple[str, ...]) -> Array:
     moves = [list(STEPS).index(name) for name in order]
-    possible = ([move for move in moves if exits >> move & 1] for exits in range(256))
-    return np.array(
-        [sum(move << 4 * n for n, move in enumerate(some)) for some in possible], np.int64
-    )
+    table = np.arange(256, dtype=np.int64) << 32
+    for exits in range(256):
+        possible = [move for move in moves if exits >> move & 1]
+        table[exits] |= sum(move << 4 * n for n, move in enumerate(possible))
+    return table
 
 
 @inline
 def position(space: Grid, cell: int) -> tuple[int, int]:
-    return cell & (1 << space.x_bits) - 1, cell >> space.x_bits
+    return cell & (1 << space.x_bits) - 1, (cell >> space.x_bits) - MARGIN
 
 
 @implements(applicable, Grid)
@@ -62,6 +72,19 @@ def _(space: Grid, state: Array, parent: Array) -> tuple[int, int]:
     if parent[0] != NO_STATE:
         (x, y), (parent_x, parent_y) = position(space, state[0]), position(space, parent[0])
         exits &= ~_BIT_TOWARDS[natural(4 + parent_x - x + 3 * (parent_y - y))]
+    return space.listings[exits], count_bits(exits)
+
+
+@implements(worth_trying, Grid)
+def _(
+    space: Grid, index: Direct, nodes: Array, state: Array, g: float, options: int, count: int
+) -> tuple[int, int]:
+    """All eight at once, since a branch for each could not be predicted."""
+    cheaper, cell, stride = 0, state[0], 1 << space.x_bits
+    for move in range(8):
+        neighbour = natural(cell + _DX[move] + _DY[move] * stride)
+        cheaper |= (g + _COSTS[move] < nodes[index.slots[neighbour]].g) << move
+    exits = natural(cheaper & options >> 32)
     return space.listings[exits], count_bits(exits)
 
 
@@ -90,9 +113,6 @@ def _(space: Grid, state: Array) -> float:
 @implements(unpack, Grid)
 def _(space: Grid, state: Array, values: Array) -> None:
     values[0], values[1] = position(space, state[0])
-
-
-_COSTS = np.array([STRAIGHT] * 4 + [DIAGONAL] * 4)
 
 
 class Euclidean(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from searchlab.engine.jit import Array
-from searchlab.problems.grid.space import STEPS
+from searchlab.problems.grid.space import MARGIN, STEPS
 
 BLOCKED, LAND, WATER = range(3)
 MAX_SIDE = 8192
@@ -35,7 +35,7 @@ class Terrain:
             for move, (dx, dy) in enumerate(list(STEPS.values())[:moves]):
                 possible = alike(dx, dy) & alike(dx, 0) & alike(0, dy) & (self.cells != BLOCKED)
                 exits[:, : self.width] |= possible.astype(np.uint8) << move
-            self.tables["exits", moves] = exits.ravel()
+            self.tables["exits", moves] = np.pad(exits, ((MARGIN, MARGIN), (0, 0))).ravel()
         return self.tables["exits", moves]
 
     @cached_property

@@ -104,7 +104,7 @@ class Puzzle:
         pairs = (padded[1::2, :, None] + padded[::2, None, :]).ravel()
         plain = not self.tile_costs and np.array_equal(estimates, self.manhattan)
         lines = [_nibbles(tuple(line.tolist())) for line in np.divmod(self.homes, self.columns)]
-        shape = self.rows - 1, self.columns
+        shape = self.rows - 1, self.columns, -(-256 // self.columns)
         return PackedTiles(
             moves, estimates, pairs, goal, self.tile_costs, plain, *shape, int(goal[0]), *lines
         )

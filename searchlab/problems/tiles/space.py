@@ -32,6 +32,7 @@ class PackedTiles(NamedTuple):
     plain_manhattan: bool
     last_row: int
     columns: int
+    row_factor: int  # 256 / columns, rounded up
     goal_word: int
     goal_rows: int  # a nibble a tile
     goal_columns: int
@@ -176,7 +177,8 @@ def _(space: PackedTiles) -> int:
 def _(space: PackedTiles, state: Array, parent: Array) -> int:
     blank, before = blank_of(space, state), blank_of(space, parent)
     back = 1 + (before > blank) if abs(before - blank) == 1 else 3 * (before > blank)
-    row, column = divmod(blank, space.columns)
+    row = blank * space.row_factor >> 8  # which spares a division
+    column = blank - row * space.columns
     return blank | row << 4 | column << 8 | (4 if before == 16 else back) << 12
 
 
