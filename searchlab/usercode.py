@@ -9,7 +9,8 @@ import sys
 import traceback
 import types
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -108,9 +109,9 @@ def guarded(reference: str, function: Callable[..., Any], *args: Any) -> Any:
     """Call the user's code before any search. If it fails, that is bad input."""
     _watch_files()
     _reading.append(files_read[reference.rpartition(":")[0]])
-    known = len(sys.modules)
     try:
-        return function(*args)
+        with noting_imports():
+            return function(*args)
     except InputError:
         raise
     except (Exception, SystemExit) as error:
@@ -119,11 +120,18 @@ def guarded(reference: str, function: Callable[..., Any], *args: Any) -> Any:
         raise InputError(f"{reference} failed{at}: {type(error).__name__}: {error}") from error
     finally:
         _reading.pop()
-        if len(sys.modules) > known:
-            new = list(sys.modules.items())[known:]
-            _imported.update(
-                name for name, module in new if is_users(getattr(module, "__file__", None) or "<")
-            )
+
+
+@contextmanager
+def noting_imports() -> Iterator[None]:
+    """For `unload`."""
+    known = len(sys.modules)
+    try:
+        yield
+    finally:
+        for name in list(sys.modules)[known:] if len(sys.modules) > known else ():
+            if is_users(getattr(sys.modules[name], "__file__", None) or "<built in>"):
+                _imported.add(name)
 
 
 def unload() -> None:

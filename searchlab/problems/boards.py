@@ -1,7 +1,7 @@
 """Boards and stacks: permutations as people type them, alone or in a file."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from searchlab.problems import files
 
 Board = tuple[int, ...]
 _BOARD_HEADINGS = ("tiles", "board", "start", "stack", "pancakes", "state")
+_MOST_ROWS = 12
 _ONLY_A_BOARD = re.compile(r"[\d\s_,;/|()\[\]\"']*")
 
 
@@ -26,17 +27,12 @@ def read_numbers(value: Any) -> tuple[Board, int | None]:
         value = re.sub(r"np\.\w+\((\d+)\)", r"\1", value)
     if len(value) > 10_000 or not _ONLY_A_BOARD.fullmatch(value):
         raise InputError(f"{value[:100]!r} should be whole numbers, separated by spaces or commas")
-    rows = [
-        cells for row in re.split(r"[/;|\n\])]", value) if (cells := re.findall(r"\d+|_+", row))
-    ]
-    cells = [cell for row in rows for cell in row]
-    if (
-        len(cells) == len(rows) <= 4
-        and 4 <= len("".join(cells)) <= 10
-        and (len(rows) == 1 or len(cells[0]) > 1)
-    ):
-        rows = [list(cell) for cell in cells]  # 283164705, or 283/164/705
-    if max(map(len, (cell for row in rows for cell in row if cell[0] != "_")), default=0) > 9:
+    lines = [line for line in re.split(r"[/;|\n\])]", value) if re.search(r"\w", line)]
+    rows = [re.findall(r"\d+|_+", line) for line in lines]
+    packed = [line.strip() for line in lines]
+    if 4 <= len("".join(packed)) <= 10 and all(re.fullmatch(r"\w\w+", line) for line in packed):
+        rows = list(map(list, packed))  # 283164705, or 283/164/705
+    if re.search(r"\d{11}", value):
         raise InputError(f"{value[:100]!r} has a number that is too large")
     in_rows = len(rows) > 1 and len(rows[0]) > 1
     if in_rows and len(set(map(len, rows))) > 1:
@@ -82,7 +78,7 @@ def read_file(path: Path, read: Callable[[str], Any]) -> Listed:
         table = files.read_table(path, _BOARD_HEADINGS, enough=1)
         if (column := table.column(_BOARD_HEADINGS, "of boards")) is not None:
             entries = list(zip(table.line_numbers, table.texts(column), strict=True))
-            return Listed(_read_all(path, entries, read), table.ids(), table.claimed_costs())
+            return Listed(list(_read_all(path, entries, read)), table.ids(), table.claimed_costs())
     entries = [(n, line.partition("#")[0]) for n, line in numbered]
     entries = [(n, line) for n, line in entries if re.search(r"[\w]", line)]
     while (
@@ -93,7 +89,7 @@ def read_file(path: Path, read: Callable[[str], Any]) -> Listed:
         del entries[0]  # a title
     if not entries:
         raise InputError(f"{path} holds no instances")
-    return Listed(_read_all(path, _joined(entries, read), read), None, None)
+    return Listed(_read_lines(path, entries, read), None, None)
 
 
 def _is_header(line: str) -> bool:
@@ -101,23 +97,28 @@ def _is_header(line: str) -> bool:
     return len(cells) > 1 and any(cell in _BOARD_HEADINGS for cell in cells)
 
 
-def _joined(entries: list[tuple[int, str]], read: Callable[[str], Any]) -> list[tuple[int, str]]:
-    """Where the first line is no board by itself, the lines of each board made one."""
-    for height in range(1, 13):
-        try:
-            read("\n".join(line for _, line in entries[:height]))
-        except InputError:
-            continue
+def _read_lines(
+    path: Path, entries: list[tuple[int, str]], read: Callable[[str], Any]
+) -> list[Any]:
+    """With as few lines to a board as make sense of the whole file."""
+    errors = []
+    for height in range(1, min(len(entries), _MOST_ROWS) + 1):
         groups = (entries[n : n + height] for n in range(0, len(entries), height))
-        return [(group[0][0], "\n".join(line for _, line in group)) for group in groups]
-    return entries
+        joined = ((group[0][0], "\n".join(line for _, line in group)) for group in groups)
+        boards: list[Any] = []
+        try:
+            boards.extend(_read_all(path, joined, read))
+            return boards
+        except InputError as error:
+            errors.append((len(boards) * height, -height, error))
+    raise max(errors)[2]  # of the reading that got furthest
 
 
-def _read_all(path: Path, entries: list[tuple[int, str]], read: Callable[[str], Any]) -> list[Any]:
-    boards = []
+def _read_all(
+    path: Path, entries: Iterable[tuple[int, str]], read: Callable[[str], Any]
+) -> Iterator[Any]:
     for line, text in entries:
         try:
-            boards.append(read(text))
+            yield read(text)
         except InputError as error:
             raise files.at(path, line, error) from None
-    return boards

@@ -93,12 +93,12 @@ def declared(function: Any) -> Promise:
 
 
 def task_for(problem: Problem, heuristic: str = "zero") -> Task:
-    native, terms, keep_alive = None, [], []
+    native, terms, callbacks = None, [], []
     for weight, name in parse(heuristic):
         if usercode.is_reference(name):
             term, callback = _users_term(problem, usercode.load(name))
             terms.append((weight * problem.unit, term))
-            keep_alive.append(callback)
+            callbacks += [callback] if callback else []
             continue
         known = problem.heuristics[name]
         if known.native:
@@ -110,8 +110,20 @@ def task_for(problem: Problem, heuristic: str = "zero") -> Task:
     return Task(
         problem, problem.space(native), estimator, problem.encode(problem.start), problem.unit,
         problem.typical_step, problem.unit_steps, problem.state_count, problem.long_cycles,
-        problem.interpreted or any(keep_alive), problem.forget, keep_alive=[pinned, keep_alive],
+        problem.interpreted or bool(callbacks), problem.forget, keep_alive=[pinned, callbacks],
     )  # fmt: skip
+
+
+def explain_failure(task: Task, heuristic: str) -> None:
+    """Compiled code leaves no traceback. So fail again in Python, on the last state estimated."""
+    problem: Any = task.names
+    adapt = type(problem).adapt_heuristic
+    for _, name in parse(heuristic):
+        if adapt and usercode.is_reference(name) and not task.interpreted:
+            try:
+                adapt(usercode.load(name))(task.estimator.values.copy(), np.array(problem.goal))
+            except Exception as error:
+                raise error from None
 
 
 def _promise(problem: Problem, name: str) -> Promise:

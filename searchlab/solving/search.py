@@ -54,12 +54,16 @@ def search(
     }
 
     on_start()
-    if variant.heuristic:
-        h = task.start_estimate
-        columns["h_start"] = h / task.unit if h < HOPELESS else math.inf
     path = None
-    if not (problem.hopeless or (promise.admissible and columns.get("h_start") == math.inf)):
-        path = _run(task, variant, Budget(limits, task.interpreted), drive, columns)
+    try:
+        if variant.heuristic:
+            h = task.start_estimate
+            columns["h_start"] = h / task.unit if h < HOPELESS else math.inf
+        if not (problem.hopeless or (promise.admissible and columns.get("h_start") == math.inf)):
+            path = _run(task, variant, Budget(limits, task.interpreted), drive, columns)
+    except Exception:
+        heuristics.explain_failure(task, heuristic)
+        raise
     columns["setup_seconds"] = time.perf_counter() - began - columns["seconds"]
     if path is None:
         return Outcome(columns)

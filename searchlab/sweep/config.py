@@ -94,14 +94,17 @@ def compose(arguments: Iterable[str]) -> Config:
     blocks = [{key: _listed(value) for key, value in (top | block).items()} for block in own]
     from_file = {key for block in blocks for key in block}
     for key, values, _ in given.values():
-        if not key.startswith(("problem.args", "ray.")):
-            values = values[0] if len(values) == 1 and isinstance(values[0], list) else values
+        is_list = len(values) == 1 and isinstance(values[0], list)
+        if is_list and not key.startswith(
+            ("problem.args", "problem.start", "problem.goal", "ray.")
+        ):
+            values = values[0]
         setters = [block for block, said in zip(blocks, own, strict=True) if key in said]
         for block in setters or blocks:
             block[key] = values
 
     # A key of the user's own is there to be interpolated.
-    mentioned = set(re.findall(r"\$\{\s*([\w.]+)", str(blocks)))
+    mentioned = set(re.findall(r"\$\{\s*([\w.]+)", str([blocks, top, own])))
     added = {key for key, override in given.items() if override.adds}
     for block in blocks:
         if "instances" in block:

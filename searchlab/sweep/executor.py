@@ -1,5 +1,6 @@
 """Hands runs to Ray in batches of about a second, and takes their results as they come."""
 
+import functools
 import itertools
 import pickle
 import time
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from searchlab import usercode
 from searchlab.engine import preparation
 from searchlab.errors import InputError
 from searchlab.rows.measures import finished
@@ -22,7 +24,8 @@ MAX_LOSSES = 5  # of a run's worker or node, before the run is blamed
 
 
 def run_here(work: Work, ledger: Ledger) -> None:
-    with preparation.listening(lambda *news: ledger.observer.preparing(0, *news)):
+    listener = functools.partial(ledger.observer.preparing, 0)
+    with preparation.listening(listener), usercode.noting_imports():
         for run in filter(ledger.is_wanted, ledger.runs()):
             ledger.record(run, work.do(run, lambda limit: None))
             ledger.tick()

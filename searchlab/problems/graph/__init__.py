@@ -53,7 +53,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
 
 
 def from_networkx(graph: Any, start: Any, goal: Any, weight: str | None) -> InstanceSet:
-    converted = formats.from_networkx(graph, None, weight, "the graph")
+    converted = formats.from_networkx(graph, None, weight, "the graph", unweighted=1)
     ends = converted.network.number("start", start), converted.network.number("goal", goal)
     named = {"start": start, "goal": goal, "weight": weight}
     return InstanceSet("networkx", named, functools.partial(_query, converted), [ends])

@@ -66,7 +66,14 @@ def read_graph(path: Path, directed: bool | None, weight: str | None) -> Annotat
     return Annotated(_network(*_read_edges(path, weight), both_ways=not directed))
 
 
-def from_networkx(graph: Any, directed: bool | None, weight: str | None, source: str) -> Annotated:
+def from_networkx(
+    graph: Any,
+    directed: bool | None,
+    weight: str | None,
+    source: str,
+    unweighted: float | None = None,
+) -> Annotated:
+    """`unweighted` is the cost of an edge that lacks the `weight` that others have."""
     edges = list(graph.edges(data=True))
     keys = list(dict.fromkeys(key for _, _, data in edges for key in data))
     if weight is None:
@@ -83,7 +90,9 @@ def from_networkx(graph: Any, directed: bool | None, weight: str | None, source:
         raise unknown(
             f"problem.weight (an attribute of the edges of {source})", weight, list(map(str, keys))
         )
-    usual = graph.graph.get("edge_default", {}).get(weight)
+    usual = graph.graph.get("edge_default", {}).get(
+        weight, unweighted if weight == "weight" else None
+    )
     given = [1 if weight is None else data.get(weight, usual) for _, _, data in edges]
     costs = list(map(_as_float, given))
     if (bad := invalid_cost(costs)) is not None:

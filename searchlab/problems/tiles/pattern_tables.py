@@ -95,8 +95,10 @@ def _expand_layer(
         if not blanks:
             continue
         free = _unrank(board, rank, placement)
-        while (wider := blanks | _neighbours(board, blanks) & free) != blanks:
-            blanks = wider  # other tiles move at no cost
+        before = 0
+        while blanks != before:  # other tiles move at no cost
+            before = blanks
+            blanks |= _neighbours(board, natural(before)) & free
         if not seen[rank]:
             found += 1
             moves = depth

@@ -1,0 +1,142 @@
+"""Real sweeps and real Ray clusters as processes, all on loopback."""
+
+import contextlib
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from pathlib import Path
+
+import pandas
+import psutil
+
+from searchlab.engine.preparation import cache_folder
+
+VARYING = ["seconds", "setup_seconds", "memory_bytes", "host", "finished_at", "limit_memory_mb"]
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (answer := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return answer
+
+
+def stable(folder):
+    """The rows, without what differs from one run to the next."""
+    return (
+        pandas.read_parquet(folder).drop(columns=VARYING).sort_values("run_id", ignore_index=True)
+    )
+
+
+def row_count(folder):
+    return (
+        len(pandas.read_parquet(folder, columns=["run_id"]))
+        if list(Path(folder).glob("*.parquet"))
+        else 0
+    )
+
+
+class Family:
+    """A process and all that it starts, known by a mark in their environment."""
+
+    def __init__(self, command, environment=(), **keys):
+        self.mark = uuid.uuid4().hex
+        self.log = tempfile.TemporaryFile("w+")  # noqa: SIM115
+        environment = {
+            **os.environ,
+            **dict(environment),
+            "SEARCHLAB_TEST_MARK": self.mark,
+            "SPT_NOENV": "1",
+        }
+        self.process = subprocess.Popen(
+            command,
+            env=environment,
+            stdout=self.log,
+            stderr=self.log,
+            start_new_session=True,
+            **keys,
+        )
+
+    def members(self, named=""):
+        found = []
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                if process.environ().get("SEARCHLAB_TEST_MARK") == self.mark and named in " ".join(
+                    process.cmdline()
+                ):
+                    found.append(process)
+        return found
+
+    def wait(self, seconds=240):
+        status = self.process.wait(seconds)
+        self.log.seek(0)
+        return status, self.log.read()
+
+    def kill(self):
+        while members := self.members():
+            for process in members:
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.kill()
+        self.log.close()
+
+
+def sweep(*overrides, **keys):
+    return Family([sys.executable, "-m", "searchlab", "run", *overrides], **keys)
+
+
+class Cluster(contextlib.ExitStack):
+    """Nodes made with `ray start`. A bootstrap file in HOME keeps Ray from probing for a cloud."""
+
+    def __enter__(self):
+        self.home = tempfile.mkdtemp(dir="/tmp")
+        self.callback(shutil.rmtree, self.home, ignore_errors=True)
+        Path(self.home, "ray_bootstrap_config.yaml").write_text("{}")
+        self.environment = {
+            "HOME": self.home, "SEARCHLAB_CACHE": str(cache_folder()), "SEARCHLAB_SCRATCH": self.home,
+            "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32),
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+            "RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9/",
+        }  # fmt: skip
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        self.address = f"127.0.0.1:{port}"
+        self._start(
+            "--head",
+            f"--port={port}",
+            "--include-dashboard=false",
+            f"--temp-dir={self.home}",
+            "--disable-usage-stats",
+        )
+        return self
+
+    def add_node(self):
+        return self._start(f"--address={self.address}")
+
+    def _start(self, *options):
+        usual = "--block --node-ip-address=127.0.0.1 --num-cpus=1 --num-gpus=0 --min-worker-port=0 --max-worker-port=0"
+        sizes = (
+            f"--memory={2 << 30}",
+            f"--object-store-memory={100 << 20}",
+            f"--resources={json.dumps({'TPU': 0})}",
+        )
+        command = [Path(sys.executable).with_name("ray"), "start", *usual.split(), *sizes, *options]
+        node = self.enter_context(
+            Family(command, self.environment | {"PYTHONUNBUFFERED": "1"}, cwd=self.home)
+        )
+        until(lambda: b"runtime started" in os.pread(node.log.fileno(), 1 << 16, 0))
+        return node

@@ -1,0 +1,214 @@
+"""Sweeps on real Ray: what they give, and what they survive."""
+
+import ipaddress
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pandas
+import pytest
+from processes import Cluster, Family, row_count, stable, sweep, until
+
+import searchlab
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("ray")]
+
+SLOW_RING = """
+import time
+import helper
+
+class Ring:
+    start = "0"
+
+    def __init__(self, size):
+        self.size, self.goal = size, str(size // 2)
+
+    def is_goal(self, state):
+        return state == self.goal
+
+    def successors(self, state):
+        time.sleep(helper.PAUSE)
+        for step in {"1", "2", "3", "-1"}:  # in the order of their hashes
+            yield step, str((int(state) + int(step)) % self.size), 1 + int(step) % 2
+
+    @classmethod
+    def instances(cls):
+        return [(n, cls(20 + n % 9)) for n in range(int(open("count.txt").read()))]
+"""
+RING = "problem=python", "problem.target=ring.py:Ring", "algorithm=bfs,dfs,ucs"
+RUNS = 360
+
+
+@pytest.fixture(scope="module")
+def ring(tmp_path_factory):
+    """A folder with a sweep of some seconds in it, and the rows of an undisturbed run."""
+    folder = tmp_path_factory.mktemp("ring")
+    for name, text in (
+        ("ring.py", SLOW_RING),
+        ("helper.py", "PAUSE = 0.003"),
+        ("count.txt", str(RUNS // 3)),
+    ):
+        (folder / name).write_text(text)
+    with sweep(*RING, "out=undisturbed", "workers=3", cwd=folder) as run:
+        assert run.wait()[0] == 0
+    return folder, stable(folder / "undisturbed")
+
+
+@pytest.fixture
+def expected(ring, here):
+    shutil.copytree(ring[0], here, dirs_exist_ok=True)
+    return ring[1]
+
+
+def test_the_quickstart_gives_the_same_rows_with_and_without_ray(here):
+    rows = searchlab.run("experiment=quickstart")
+    assert len(rows) == 450 and set(rows["status"]) == {"solved"}
+    assert (rows["suboptimality"] <= rows["bound"].fillna(99)).all()
+    searchlab.run("experiment=quickstart", "workers=0", "out=alone")
+    pandas.testing.assert_frame_equal(stable("results/quickstart"), stable("alone"))
+
+
+def test_limits_hold_for_any_code(write):
+    write(
+        "bad.py",
+        """
+import ctypes, os
+
+class Bad:
+    start = 0
+
+    def __init__(self, way):
+        self.way = way
+
+    def is_goal(self, state):
+        return state == 1
+
+    def successors(self, state):
+        hoard = []
+        while self.way == "loop":
+            pass
+        while self.way == "hog":
+            hoard.append(bytearray(b"x" * 2**20))
+        if self.way == "c_loop":
+            sum(range(10**15))
+        if self.way == "crash":
+            ctypes.string_at(0)
+        if self.way == "exit":
+            os._exit(3)
+        return [("go", 1, 1 / (self.way != "raise"))]
+
+    @classmethod
+    def instances(cls):
+        for way in ("loop", "c_loop", "hog", "crash", "exit", "raise"):
+            yield from ((f"fine before {way} {n}", cls("")) for n in range(20))
+            yield way, cls(way)
+""",
+    )
+    limits = "limits.seconds=1", "limits.memory_mb=100", "reference.seconds=0"
+    with sweep("problem=python", "problem.target=bad.py:Bad", "out=r", *limits) as run:
+        assert run.wait()[0] == 1
+    rows = pandas.read_parquet("r").set_index("instance")
+    assert len(rows) == 126 and rows[rows["status"] != "solved"]["status"].to_dict() == {
+        "loop": "time_limit", "c_loop": "time_limit", "hog": "memory_limit", "crash": "error", "exit": "error", "raise": "error",
+    }  # fmt: skip
+    assert "SIGSEGV" in rows["error"]["crash"] and "bad.py" in rows["error"]["crash"]
+    assert "status 3" in rows["error"]["exit"]
+    assert (
+        "ZeroDivisionError" in rows["error"]["raise"]
+        and 'self.way != "raise"' in rows["error"]["raise"]
+    )
+
+
+@pytest.mark.parametrize(
+    "how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda how: how.name
+)
+def test_a_stopped_driver_leaves_no_process_and_resumes(expected, how):
+    with sweep(*RING, "out=r") as run:
+        kept = until(lambda: row_count("r"))
+        assert len(run.members("searcher")) > 0
+        if how == signal.SIGINT:
+            os.killpg(run.process.pid, how)  # as a terminal does
+        else:
+            run.process.send_signal(how)
+        status, printed = run.wait(20)
+        assert how == signal.SIGKILL or (
+            status == 130 and "searchlab run problem=python" in printed
+        )
+        until(lambda: not run.members(), 30)
+    assert kept <= row_count("r") < RUNS
+    with sweep(*RING, "out=r", "workers=3") as run:
+        assert run.wait()[0] == 0 and not run.members("searcher")
+    pandas.testing.assert_frame_equal(stable("r"), expected)
+
+
+def test_killed_workers_cost_no_row(expected):
+    with sweep(*RING, "out=r") as run:
+        for name in ("ray::run_batch", "searcher"):
+            before = row_count("r")
+            until(lambda before=before: row_count("r") > before)
+            until(lambda name=name: run.members(name))[0].kill()
+        assert run.wait()[0] == 0
+    pandas.testing.assert_frame_equal(stable("r"), expected)
+
+
+def test_nodes_join_and_die_and_need_no_shared_files(expected, here):
+    with (
+        Cluster() as cluster,
+        sweep(
+            *RING,
+            f"out={here}/r",
+            f"ray.address={cluster.address}",
+            environment=cluster.environment,
+        ) as run,
+    ):
+        until(lambda: (here / "r/_history.jsonl").exists())
+        for name in ("ring.py", "helper.py", "count.txt"):
+            (here / name).unlink()
+        node = cluster.add_node()
+        until(lambda: node.members("searcher"))
+        time.sleep(1)
+        node.kill()
+        assert row_count("r") < RUNS
+        status, printed = run.wait()
+        assert status == 0, printed
+    pandas.testing.assert_frame_equal(stable("r"), expected)
+    assert set(pandas.read_parquet("r")["limit_memory_mb"]) == {1728}
+
+
+def test_no_cluster_at_the_address(cli):
+    status, printed = cli("run", "ray.address=127.0.0.1:9")
+    assert status == 2 and "cannot join" in printed
+
+
+def test_a_local_run_listens_on_loopback_only_and_keeps_the_token(expected):
+    with sweep(*RING, "out=r") as run:
+        until(lambda: row_count("r"))
+        sockets = [s for process in run.members() for s in process.net_connections()]
+        addresses = {
+            ipaddress.ip_address(end.ip) for s in sockets for end in (s.laddr, s.raddr) if end
+        }
+        assert addresses and all(
+            (getattr(a, "ipv4_mapped", None) or a).is_loopback for a in addresses
+        )
+        assert not run.members("dashboard/dashboard.py")
+        assert run.members("gcs_server")[0].environ()["RAY_AUTH_MODE"] == "token"
+
+
+def test_a_local_run_contacts_nothing(here):
+    """Traced in a network namespace of its own, where an attempt could not get out anyway."""
+    if (
+        not (shutil.which("strace") and shutil.which("ip"))
+        or subprocess.run(["unshare", "--net", "true"]).returncode
+    ):
+        pytest.skip("needs strace, ip, and the right to make a network namespace")
+    script = f'ip link set lo up && exec strace -f -qq -o calls -e trace=connect,bind,sendto,sendmmsg "{sys.executable}" -m searchlab run problem=romania'
+    with Family(["unshare", "--net", "sh", "-c", script]) as run:
+        assert run.wait()[0] == 0
+    addresses = set(
+        re.findall(r'(?:inet_addr\(|inet_pton\(AF_INET6, )"([^"]+)"', (here / "calls").read_text())
+    )
+    assert addresses and addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
