@@ -68,20 +68,12 @@ def solve_one(
     instances: InstanceSet, index: int, variant: Variant, limits: Limits,
     reference_seconds: float | None, trace: object,
 ) -> Result:  # fmt: skip
-    problem, steps = instances.problem(index), steps_wanted(trace)
+    problem, most = instances.problem(index), steps_wanted(trace)
     variant = variants.fitted(variant, problem)
-    tracer = Tracer(steps) if steps else None
+    tracer = Tracer(most) if most else None
     outcome = search(problem, variant, limits, tracer.drive if tracer else Budget.drive)
-    return Result(
-        instances,
-        index,
-        problem,
-        variant,
-        limits,
-        reference_seconds,
-        outcome,
-        tracer and tracer.steps,
-    )
+    steps = tracer.steps if tracer else None
+    return Result(instances, index, problem, variant, limits, reference_seconds, outcome, steps)
 
 
 def _instances(problem: Any, keys: dict[str, Any]) -> InstanceSet:

@@ -175,8 +175,8 @@ def search_also(folder: Path) -> None:
 @functools.cache
 def _watch_files() -> None:
     def note(event: str, args: tuple[Any, ...]) -> None:
-        if _reading and event == "open" and isinstance(args[0], str | os.PathLike):
-            if not args[2] & (os.O_WRONLY | os.O_RDWR):
-                _reading[-1].add(Path(args[0]).absolute())
+        is_read = _reading and event == "open" and not args[2] & (os.O_WRONLY | os.O_RDWR)
+        if is_read and isinstance(args[0], str | os.PathLike):
+            _reading[-1].add(Path(args[0]).absolute())
 
     sys.addaudithook(note)

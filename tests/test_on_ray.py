@@ -49,7 +49,7 @@ def ring(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ring")
     for name, text in (
         ("ring.py", SLOW_RING),
-        ("helper.py", "PAUSE = 0.003"),
+        ("helper.py", "PAUSE = 0.002"),
         ("count.txt", str(RUNS // 3)),
     ):
         (folder / name).write_text(text)
@@ -92,7 +92,8 @@ class Bad:
         while self.way == "loop":
             pass
         while self.way == "hog":
-            hoard.append(bytearray(b"x" * 2**20))
+            if len(hoard) < 2000:
+                hoard.append(bytearray(b"x" * 2**20))
         if self.way == "c_loop":
             sum(range(10**15))
         if self.way == "crash":
@@ -129,7 +130,7 @@ class Bad:
 def test_a_stopped_driver_leaves_no_process_and_resumes(expected, how):
     with sweep(*RING, "out=r") as run:
         kept = until(lambda: row_count("r"))
-        assert len(run.members("searcher")) > 0
+        scratch = until(lambda: run.members("searcher"))[0].environ()["SEARCHLAB_SCRATCH"]
         if how == signal.SIGINT:
             os.killpg(run.process.pid, how)  # as a terminal does
         else:
@@ -139,6 +140,7 @@ def test_a_stopped_driver_leaves_no_process_and_resumes(expected, how):
             status == 130 and "searchlab run problem=python" in printed
         )
         until(lambda: not run.members(), 30)
+    assert not os.path.exists(scratch)
     assert kept <= row_count("r") < RUNS
     with sweep(*RING, "out=r", "workers=3") as run:
         assert run.wait()[0] == 0 and not run.members("searcher")

@@ -32,7 +32,7 @@ class Atlas(NamedTuple):
         rows = self.rows()
         goals = np.empty(len(rows), np.bool_)
         _test_goals(self, rows, goals)
-        return rows[goals]  # type: ignore[no-any-return]
+        return rows[goals]
 
     def arcs(self, rows: Array) -> Array:
         """The arcs out of these rows."""
@@ -67,7 +67,7 @@ def distances_by_state(task: Task) -> Array:
     """For a space of numbered states."""
     atlas = explore(task)
     assert atlas and isinstance(atlas.lookup, Direct)
-    return atlas.distances[atlas.lookup.slots]  # type: ignore[no-any-return]
+    return atlas.distances[atlas.lookup.slots]
 
 
 def towards_goals(atlas: Atlas) -> Atlas:

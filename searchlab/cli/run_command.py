@@ -73,7 +73,8 @@ def _print_summary(plan: Plan) -> None:
     if len(errors):
         first = errors.iloc[0]
         complain(
-            f"\n{counted(len(errors), 'run')} ended in error. {first['variant']} on instance {first['instance']}:"
+            f"\n{counted(len(errors), 'run')} ended in error. "
+            f"{first['variant']} on instance {first['instance']}:"
         )
         complain(first["error"])
     say(f"{counted(len(frame), 'row')}: pandas.read_parquet({str(plan.folder)!r})")
@@ -88,9 +89,9 @@ def _print_problem(rows: Any, order: list[str]) -> None:
         ["variant", "solved", "expanded", "generated", "seconds", "subopt.", "worst", "branching"],
         [
             [
-                row.variant, f"{row.solved:,}/{row.runs:,}", _fixed(row.expanded, 0), _fixed(row.generated, 0),
-                figure(row.seconds, 2), _fixed(row.suboptimality, 3), _fixed(row.worst_suboptimality, 3),
-                _fixed(row.ebf_optimal, 3),
+                row.variant, f"{row.solved:,}/{row.runs:,}", _fixed(row.expanded, 0),
+                _fixed(row.generated, 0), figure(row.seconds, 2), _fixed(row.suboptimality, 3),
+                _fixed(row.worst_suboptimality, 3), _fixed(row.ebf_optimal, 3),
             ]
             for row in table.itertuples()
         ],

@@ -6,7 +6,6 @@ walks in order only the subtrees that this helper declines, and its counts stay 
 
 from typing import NamedTuple
 
-
 from searchlab.engine.index import Index, fetch_ahead
 from searchlab.engine.jit import Array, inline, operation
 from searchlab.engine.primitives import natural

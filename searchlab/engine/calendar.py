@@ -16,10 +16,10 @@ from searchlab.engine.open_list import (
     OpenList,
     has_room,
     insert,
-    to_heap,
     key_of,
     pop,
     push,
+    to_heap,
     unsorted,
     upcoming,
 )
@@ -28,9 +28,7 @@ from searchlab.engine.primitives import lowest_bit, natural, shift_down
 BUCKETS = 4096
 _WORDS = BUCKETS // 64
 _PRIORITY = np.dtype([("f", "f8"), ("tie", "f8")])
-_STANDING = np.dtype(
-    [("today", "i8"), ("waiting", "i8")]
-)  # the last bucket emptied; nodes in the ring
+_STANDING = np.dtype([("today", "i8"), ("waiting", "i8")])  # the last bucket emptied; nodes held
 _FAR = 2.0**52  # days beyond this cannot be told apart
 
 
@@ -55,9 +53,6 @@ class Calendar(NamedTuple):
     def grown(self, memory: Memory, nodes: int, pushes: int) -> "Calendar":
         near = self.near.grown(memory, nodes, pushes + int(self.standing["waiting"]))
         return self._replace(near=near, priorities=memory.enlarge(self.priorities, nodes))
-
-    def copy(self) -> "Calendar":
-        return self._make(part.copy() if hasattr(part, "copy") else part for part in self)
 
 
 @implements(has_room, Calendar)

@@ -57,7 +57,7 @@ def cached(function: Callable[..., Any]) -> Any:
 def _register_helpers() -> None:
     for helper in jit.bodies.keys() - _registered:
         _registered.add(helper)
-        options = {"forceinline": True, **OPTIONS}
+        options: Any = {"forceinline": True, **OPTIONS}
         overload(helper, jit_options=options, strict=False)(_chooser(jit.bodies[helper]))
 
 

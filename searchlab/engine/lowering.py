@@ -164,7 +164,7 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @primitive(primitives.address_of, types.int64)
 def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     helper, *kinds = signature.args
-    flags = numba.core.compiler.Flags()
+    flags: Any = numba.core.compiler.Flags()
     flags.error_model = "numpy"
     compiled = context.compile_subroutine(
         builder, helper.typing_key, types.float64(*kinds), flags=flags, caching=False

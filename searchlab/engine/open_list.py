@@ -16,9 +16,8 @@ from searchlab.engine.memory import Memory
 from searchlab.engine.primitives import bits_of, float_of, natural, precedes, shift_down
 
 NONE = 0  # no node has this number
-Key = tuple[
-    int, int, int
-]  # f and tie as `sortable` words, and the node, negated if newest go first
+Queue = Any  # an `OpenList`, or whatever else implements its operations
+Key = tuple[int, int, int]  # f and tie as `sortable` words; the node, negated if newest go first
 ENTRY = np.dtype([("f", "i8"), ("tie", "i8"), ("age", "i8")])
 LAST = (-1, -1, -1)  # follows every key
 _SIZES = np.dtype([("heap", "i8"), ("stack", "i8")])
@@ -27,9 +26,7 @@ _SIGN = -(1 << 63)
 
 
 class OpenList(NamedTuple):
-    heap: (
-        Array  # of runs. An entry names its run's oldest node. If there is none, the first is LAST
-    )
+    heap: Array  # of runs, each named by its oldest node. If there is none, the first is LAST
     stack: Array  # from row 1; row 0 is LAST
     recent: Array  # here `age` is the node to chain to
     sizes: Record
@@ -45,23 +42,19 @@ class OpenList(NamedTuple):
     def grown(self, memory: Memory, nodes: int, pushes: int) -> "OpenList":
         return self._replace(heap=memory.enlarge(self.heap, int(self.sizes["heap"]) + pushes + 1))
 
-    def copy(self) -> "OpenList":
-        arrays: Any = (part.copy() for part in self[:-1])
-        return self._make([*arrays, self.newest_first])
-
 
 @operation
-def has_room(queue: OpenList, pushes: int) -> bool:
+def has_room(queue: Queue, pushes: int) -> bool:
     return queue.sizes.heap + pushes < len(queue.heap)
 
 
 @operation
-def push(queue: OpenList, nodes: Array, node: int, f: float, tie: float) -> None:
+def push(queue: Queue, nodes: Array, node: int, f: float, tie: float) -> None:
     insert(queue, nodes, node, key_of(queue, node, f, tie), True)
 
 
 @operation
-def pop(queue: OpenList, nodes: Array) -> tuple[int, float, float]:
+def pop(queue: Queue, nodes: Array) -> tuple[int, float, float]:
     """The first node, its f and its tie; NONE if there is none."""
     height, first = natural(queue.sizes.stack), read(queue.heap, 0)
     top = read(queue.stack, height)
@@ -76,7 +69,7 @@ def pop(queue: OpenList, nodes: Array) -> tuple[int, float, float]:
 
 
 @operation
-def upcoming(queue: OpenList, nodes: Array) -> int:
+def upcoming(queue: Queue, nodes: Array) -> int:
     """A guess at the first node; NONE for no guess."""
     if queue.sizes.stack:
         return natural(abs(queue.stack[natural(queue.sizes.stack)].age))

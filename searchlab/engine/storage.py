@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from searchlab.engine.calendar import Calendar
 from searchlab.engine.estimator import Estimator
 from searchlab.engine.frontier import (
     NODE,
@@ -23,7 +24,6 @@ from searchlab.engine.index import (
     add,
     fetch_ahead,
 )
-from searchlab.engine.calendar import Calendar
 from searchlab.engine.jit import Array, kernel, record
 from searchlab.engine.memory import Memory
 from searchlab.engine.open_list import NONE, OpenList

@@ -42,7 +42,7 @@ def read_once(read: Callable[..., Content], path: Path, *args: Any) -> Content:
     if time.time() - status.st_ctime < 2:  # a second edit might not show in a coarse clock
         return read(path, *args)
     stamp = path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-    return _remembered(stamp, read, path, *args)  # type: ignore[no-any-return]
+    return _remembered(stamp, read, path, *args)
 
 
 @functools.lru_cache(maxsize=4)

@@ -17,7 +17,7 @@ def load(*folders: str | os.PathLike[str]) -> pandas.DataFrame:
     """The rows of these folders, with `options` and `problem_options` spread into columns."""
     if not folders:
         raise InputError("name at least one results folder")
-    tables = []
+    tables: list[Any] = []
     for folder in dict.fromkeys(Path(name).expanduser().resolve() for name in folders):
         if not (found := parts(folder)):
             raise InputError(f"there are no results in {folder}")

@@ -1,7 +1,7 @@
 """Checks an algorithm's settings, and whether they fit a problem."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from searchlab import presets, usercode
@@ -16,7 +16,11 @@ from searchlab.problems import HEURISTIC_NAMES, heuristics
 from searchlab.problems.problem import Problem
 
 MAX_W = 1e50  # so that no priority overflows
-CHOICES = {"ties": TIES, "reopen": REOPEN, "direction": ("forward", "backward")}
+CHOICES: dict[str, Collection[str]] = {
+    "ties": TIES,
+    "reopen": REOPEN,
+    "direction": ("forward", "backward"),
+}
 
 
 def variant_of(options: Mapping[str, Any], settings: Mapping[str, Any]) -> Variant:

@@ -2,11 +2,9 @@
 
 import logging
 import os
-import shutil
 import signal
 import socket
 import sys
-import tempfile
 import threading
 import warnings
 from collections.abc import Iterator
@@ -16,6 +14,7 @@ from unittest import mock
 
 from searchlab.engine.memory import machine_bytes
 from searchlab.errors import InputError
+from searchlab.sweep import janitor
 
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 # Without this, Ray on Linux swaps 127.0.0.1 for the machine's address on its network.
@@ -47,12 +46,7 @@ def connected(
             "logging_level": logging.ERROR,
             "log_to_driver": False,
         }
-        if not address:
-            # Socket paths are short, so this cannot be any temporary folder.
-            os.environ["SEARCHLAB_SCRATCH"] = scratch = tempfile.mkdtemp(
-                prefix="searchlab-", dir="/tmp"
-            )
-            stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+        scratch = "" if address else stack.enter_context(janitor.scratch_folder())
         stack.callback(ray.shutdown)
         with _keeping_sigterm(), warnings.catch_warnings(action="ignore"):
             if address:
@@ -68,6 +62,8 @@ def _start(workers: int, scratch: str, work_bytes: int, common: dict[str, Any]) 
     import ray._private.ray_constants
 
     with (
+        # SPT_NOENV keeps Ray from writing its process titles over the environment.
+        mock.patch.dict(os.environ, {janitor.SCRATCH: scratch, "SPT_NOENV": "1"}),
         # The dashboard's process asks cloud metadata addresses where it is, even when turned off.
         mock.patch.object(ray._private.node.Node, "start_api_server", lambda *args, **keys: None),
         # The caller may have imported Ray before the environment was set.

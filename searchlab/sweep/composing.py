@@ -23,9 +23,8 @@ from searchlab.errors import InputError, one_of, unknown
 from searchlab.problems import files
 
 GROUPS = ("problem", "algorithm")
-_CHOSEN = (
-    "chosen_"  # `problem: korf100` waits under this prefix, as Hydra cannot merge it with a group
-)
+# `problem: korf100` waits under this prefix, as Hydra cannot merge it with a group.
+_CHOSEN = "chosen_"
 _WHOLE = ("problem.args", "ray.runtime_env")  # mappings that are one value
 _MAX_YAML_NODES = 1_000_000
 
@@ -120,7 +119,7 @@ class Composer:
 
 
 def flatten(config: dict[Any, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in config.items():
         if isinstance(value, dict) and f"{prefix}{name}" not in _WHOLE:
             flat |= flatten(value, f"{prefix}{name}.")

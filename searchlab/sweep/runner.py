@@ -33,17 +33,7 @@ from searchlab.sweep.resume import resume
 from searchlab.sweep.work import Work
 
 HISTORY_LOG = "_history.jsonl"
-_PACKAGES = (
-    "hydra-core",
-    "llvmlite",
-    "networkx",
-    "numba",
-    "numpy",
-    "pandas",
-    "pyarrow",
-    "ray",
-    "scipy",
-)
+_PACKAGES = "hydra-core llvmlite networkx numba numpy pandas pyarrow ray scipy".split()
 
 
 def run(*overrides: str) -> pandas.DataFrame:

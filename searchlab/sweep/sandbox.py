@@ -20,7 +20,7 @@ from typing import Any
 import psutil
 
 from searchlab.rows.measures import finished
-from searchlab.sweep import messages
+from searchlab.sweep import janitor, messages
 from searchlab.sweep.messages import Run
 
 POLL_SECONDS, REPORT_SECONDS = 0.005, 0.3
@@ -65,7 +65,7 @@ class Sandbox:
     def __init__(self, sweep_id: str, work: bytes) -> None:
         self.sweep_id, self._work = sweep_id, work
         self._scratch = Path(
-            tempfile.mkdtemp(prefix="searchlab-", dir=os.environ.get("SEARCHLAB_SCRATCH"))
+            tempfile.mkdtemp(prefix="searchlab-", dir=os.environ.get(janitor.SCRATCH))
         )
         (its_requests, self._requests), (self._replies, its_replies) = os.pipe(), os.pipe()
         arguments = map(str, (its_requests, its_replies, os.getpid(), self._scratch))

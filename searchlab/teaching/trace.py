@@ -1,5 +1,6 @@
 """The textbook's table of a search. It runs the real kernel a step at a time, and reads its arrays."""
 
+import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -181,7 +182,7 @@ def _lists(storage: Storage) -> Step:
         nodes, keys = nodes[: storage.size].copy(), np.empty((storage.size, 3))
         entries = [
             (int(n), f, tie)
-            for n, f, tie in keys[: _drain(queue.copy(), nodes, keys)]
+            for n, f, tie in keys[: _drain(copy.deepcopy(queue), nodes, keys)]
             if nodes[int(n)]["status"] == OPEN
         ]
         closed = np.flatnonzero(np.isin(nodes["status"], (CLOSED, PASSING)))[::-1]

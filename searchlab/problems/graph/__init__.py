@@ -13,6 +13,7 @@ from searchlab.problems.instances import InstanceSet
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
+    named: dict[str, Any]
     if shipped := options.get("shipped"):
         name, named = one_of("problem.shipped", shipped, ["romania"]), {}
         graph, content = _romania(), ""

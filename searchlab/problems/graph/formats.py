@@ -21,34 +21,9 @@ from searchlab.problems.graph.network import (
 )
 from searchlab.problems.graph.problem import Annotated
 
-_TAILS = (
-    "source",
-    "from",
-    "start",
-    "origin",
-    "tail",
-    "src",
-    "u",
-    "node1",
-    "city1",
-    "station1",
-    "fromnode",
-)
-_HEADS = (
-    "target",
-    "to",
-    "end",
-    "goal",
-    "destination",
-    "head",
-    "dst",
-    "dest",
-    "v",
-    "node2",
-    "city2",
-    "station2",
-    "tonode",
-)
+Edges = tuple[Any, Any, Any, Any]  # the nodes' names, and each edge's tail, head and cost
+_TAILS = tuple("source from start origin tail src u node1 city1 station1 fromnode".split())
+_HEADS = tuple("target to end goal destination head dst dest v node2 city2 station2 tonode".split())
 _WEIGHTS = ("weight", "cost", "length", "distance", "time")
 _NODES = ("node", "id", "name", "city", "state")
 _EAST, _NORTH = ("x", "lon", "long", "lng", "longitude"), ("y", "lat", "latitude")
@@ -162,7 +137,7 @@ def _network(names: Any, tails: Any, heads: Any, costs: Any, both_ways: bool) ->
     return Network(names, tails, heads, costs)
 
 
-def _read_dimacs(path: Path) -> tuple[Any, ...]:
+def _read_dimacs(path: Path) -> Edges:
     tails, heads, costs = array("i"), array("i"), array("d")
     nodes = arcs = -1
     for line, fields in enumerate(map(str.split, files.lines(path)), 1):
@@ -205,7 +180,7 @@ def _read_graphml(path: Path) -> Any:
         raise InputError(f"{path} cannot be read as GraphML: {error}") from None
 
 
-def _read_edges(path: Path, weight: str | None) -> tuple[Any, ...]:
+def _read_edges(path: Path, weight: str | None) -> Edges:
     headings = (*_TAILS, *_HEADS, *_WEIGHTS, files.heading(weight or "weight"))
     table = files.read_table(path, headings, number_column=2)
     ends = _columns(table, (_TAILS, _HEADS), 0, "the two ends of an edge")

@@ -95,7 +95,7 @@ class Network:
         """Each node's strongly connected component."""
         from scipy.sparse import csgraph
 
-        return csgraph.connected_components(self.matrix, connection="strong")[1]  # type: ignore[no-any-return]
+        return csgraph.connected_components(self.matrix, connection="strong")[1]
 
     def points(self, coordinates: Array) -> Array:
         """Positions whose distances no arc undercuts, so that they make a consistent heuristic.

@@ -22,7 +22,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
         instances.only_one_of(options, *others)
     moves = int(one_of("problem.moves", str(options["moves"]), ("8", "4")))
     order = instances.rule_order(options["order"], list(STEPS)[:moves])
-    named = {
+    named: dict[str, Any] = {
         "map": instances.file_label(options["map"]),
         "moves": 4 if moves == 4 else None,
         "order": None if order == tuple(STEPS)[:moves] else " ".join(order),

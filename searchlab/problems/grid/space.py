@@ -39,9 +39,7 @@ for _move, (_dx, _dy) in enumerate(STEPS.values()):
 
 class Grid(NamedTuple):
     exits: Array  # by cell: a bit for each move that is possible
-    listings: (
-        Array  # by such bits: the moves in the order of the rules, a nibble each; then the bits
-    )
+    listings: Array  # by such bits: the moves in order, a nibble each; then the bits
     offsets: Array  # by move
     x_bits: int
     goal: Array

@@ -125,7 +125,8 @@ def _in_our_form(user: Any) -> Any:
     name = type(user).__name__
     if missing := [n for n in ("start", "is_goal", "successors") if not hasattr(user, n)]:
         raise InputError(
-            f"a problem needs start, is_goal(state) and successors(state); {name} lacks {' and '.join(missing)}"
+            f"a problem needs start, is_goal(state) and successors(state); "
+            f"{name} lacks {' and '.join(missing)}"
         )
     try:
         hash(user.start)

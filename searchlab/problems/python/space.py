@@ -104,7 +104,8 @@ class Expander:
             for action, state, cost in successors(states[number]):
                 if not 0 <= cost < math.inf:
                     raise ValueError(
-                        f"the action {action!r} in {states[number]!r} costs {cost!r}; a cost must be finite and not negative"
+                        f"the action {action!r} in {states[number]!r} costs {cost!r}; "
+                        "a cost must be finite and not negative"
                     )
                 child = numbers.setdefault(state, new := next(fresh))
                 if child == new:

@@ -33,7 +33,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
             )
         shape, goal = boards.keyed("problem.goal", functools.partial(_read, shape), options["goal"])
     read, make = functools.partial(_read, shape), functools.partial(_make, goal, rules)
-    named = {
+    named: dict[str, Any] = {
         "goal": boards.show(goal) if goal and goal != tuple(range(len(goal))) else None,
         "order": " ".join(order) if order != tuple(STEPS) else None,
         "costs": "tile" if rules[1] else None,

@@ -13,7 +13,7 @@ from searchlab.problems.tiles.pattern_tables import Groups, rank_step
 from searchlab.problems.tiles.puzzle import Puzzle
 
 # A letter a goal cell, row by row, for a blank at the top left.
-_LAYOUTS = {
+_LAYOUTS: dict[tuple[int, ...], str] = {
     (4, 4, False): ".aaa bbcc bbcc bbcc",
     (4, 4, True): ".aaa aaaa bbbb bbbb",
     (5, 5, False): ".aabb aabbb ccddd ccdde ceeee",

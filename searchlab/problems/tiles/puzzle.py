@@ -44,11 +44,11 @@ class Puzzle:
 
     @cached_property
     def manhattan(self) -> Array:
-        return self.distances[:, self.homes] * self.costs  # type: ignore[no-any-return]
+        return self.distances[:, self.homes] * self.costs
 
     @cached_property
     def misplaced(self) -> Array:
-        return (self.distances[:, self.homes] > 0) * self.costs  # type: ignore[no-any-return]
+        return (self.distances[:, self.homes] > 0) * self.costs
 
     @cached_property
     def distances(self) -> Array:
