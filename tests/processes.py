@@ -1,7 +1,6 @@
 """Real sweeps and real Ray clusters as processes, all on loopback."""
 
 import contextlib
-import json
 import os
 import secrets
 import shutil
@@ -115,26 +114,33 @@ class Cluster(contextlib.ExitStack):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         self.address = f"127.0.0.1:{port}"
-        self._start(
-            "--head",
-            f"--port={port}",
-            "--include-dashboard=false",
-            f"--temp-dir={self.home}",
-            "--disable-usage-stats",
+        head = (
+            f"start --head --block --port={port} --temp-dir={self.home} --node-ip-address=127.0.0.1 "
+            "--include-dashboard=false --disable-usage-stats --min-worker-port=0 --max-worker-port=0 "
+            f'--num-cpus=1 --num-gpus=0 --resources={{"TPU":0}} --memory={2 << 30} '
+            f"--object-store-memory={100 << 20}"
         )
+        self._start(Path(sys.executable).with_name("ray"), *head.split())
         return self
 
     def add_node(self):
-        return self._start(f"--address={self.address}")
+        """As `ray.cluster_utils` does, since `ray start` keeps only a head on loopback."""
+        script = f"""
+import signal
+from ray._private.node import Node
+from ray._private.parameter import RayParams
 
-    def _start(self, *options):
-        usual = "--block --node-ip-address=127.0.0.1 --num-cpus=1 --num-gpus=0 --min-worker-port=0 --max-worker-port=0"
-        sizes = (
-            f"--memory={2 << 30}",
-            f"--object-store-memory={100 << 20}",
-            f"--resources={json.dumps({'TPU': 0})}",
-        )
-        command = [Path(sys.executable).with_name("ray"), "start", *usual.split(), *sizes, *options]
+node = Node(head=False, ray_params=RayParams(
+    gcs_address={self.address!r}, node_ip_address="127.0.0.1", num_cpus=1, num_gpus=0,
+    resources={{"TPU": 0}}, memory=2 << 30, object_store_memory=100 << 20, node_manager_port=0,
+    min_worker_port=0, max_worker_port=0, dashboard_agent_listen_port=0,
+))
+print("runtime started")
+signal.pause()
+"""
+        return self._start(sys.executable, "-c", script)
+
+    def _start(self, *command):
         node = self.enter_context(
             Family(command, self.environment | {"PYTHONUNBUFFERED": "1"}, cwd=self.home)
         )

@@ -197,7 +197,17 @@ def test_a_local_run_listens_on_loopback_only_and_keeps_the_token(expected):
             (getattr(a, "ipv4_mapped", None) or a).is_loopback for a in addresses
         )
         assert not run.members("dashboard/dashboard.py")
-        assert run.members("gcs_server")[0].environ()["RAY_AUTH_MODE"] == "token"
+        (server,) = {
+            s.laddr.port for s in run.members("gcs_server")[0].net_connections() if not s.raddr
+        }
+        stranger = {
+            "RAY_AUTH_MODE": "token",
+            "RAY_AUTH_TOKEN": "0" * 64,
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        }
+        with sweep(f"ray.address=127.0.0.1:{server}", "out=other", environment=stranger) as other:
+            status, printed = other.wait()
+        assert status == 2 and "token" in printed
 
 
 def test_a_local_run_contacts_nothing(here):

@@ -1,0 +1,76 @@
+"""What the benchmarks share: the C baseline, sweeps as users run them, and a table."""
+
+import functools
+import io
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numba
+import pandas
+
+HERE = Path(__file__).parent
+DATA = Path(os.environ.get("SEARCHLAB_TEST_DATA", HERE.parents[1] / "shared" / "data"))
+_scratch = tempfile.TemporaryDirectory(prefix="benchmark-")
+SCRATCH = Path(_scratch.name)
+
+
+@functools.cache
+def _baseline_program():
+    program = SCRATCH / "baseline"
+    subprocess.run(
+        ["cc", "-O3", "-march=native", "-o", program, HERE / "baseline.c", "-lm"], check=True
+    )
+    return program
+
+
+def baseline(*words, boards=()):
+    """What `baseline.c` prints, a row an instance."""
+    command = [_baseline_program(), *words]
+    printed = subprocess.check_output(command, input="\n".join(boards), text=True)
+    names = ["cost", "expanded", "generated", "seconds"]
+    return pandas.read_csv(io.StringIO(printed), sep=" ", names=names)
+
+
+def new_folder():
+    return Path(tempfile.mkdtemp(dir=SCRATCH))
+
+
+def command(*words):
+    return [sys.executable, "-m", "searchlab", *map(str, words)]
+
+
+def sweep(*overrides):
+    """The rows of `searchlab run` with one worker, which has the machine to itself as C does."""
+    folder = new_folder()
+    usual = "workers=1", "reference.seconds=0", "limits.seconds=null", "limits.memory_mb=null"
+    done = subprocess.run(
+        command("run", *usual, *overrides, f"out={folder}"), capture_output=True, text=True
+    )
+    assert done.returncode < 2, done.stderr
+    return pandas.read_parquet(folder)
+
+
+def show(title, rows):
+    print(f"\n{title}")
+    table = pandas.DataFrame(rows)
+    print(
+        table.to_string(index=False, float_format=lambda x: f"{x:,.{0 if x >= 100 else 2}f}"),
+        flush=True,
+    )
+
+
+def main(parts):
+    """Run the parts that the command line names; all of them if it names none."""
+    by_name = {part.__name__: part for part in parts}
+    if unknown := set(sys.argv[1:]) - set(by_name):
+        sys.exit(f"no part is called {unknown.pop()}; choose from {', '.join(by_name)}")
+    cpu = numba.config.CPU_NAME or numba.core.codegen.ll.get_host_cpu_name()
+    print(
+        f"{cpu}, {os.cpu_count()} cores, Python {platform.python_version()}, Numba {numba.__version__}"
+    )
+    for name in sys.argv[1:] or by_name:
+        by_name[name]()
