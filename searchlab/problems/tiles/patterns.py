@@ -14,7 +14,7 @@ from searchlab.problems.tiles.puzzle import Puzzle
 
 # A letter a goal cell, row by row, for a blank at the top left.
 _LAYOUTS: dict[tuple[int, ...], str] = {
-    (4, 4, False): ".aaa bbcc bbcc bbcc",
+    (4, 4, False): ".abb aabb aabb accc",
     (4, 4, True): ".aaa aaaa bbbb bbbb",
     (5, 5, False): ".aabb aabbb ccddd ccdde ceeee",
     (5, 5, True): ".aabb aaabb cadbb ccddd cccdd",
