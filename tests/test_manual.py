@@ -1,0 +1,58 @@
+"""Every command and program in the manual runs, as a reader of the page would run them.
+
+A block whose first line is `# name.ext` is saved under that name. Other `text` blocks are only shown.
+"""
+
+import re
+import shlex
+import shutil
+import sys
+
+import pytest
+from conftest import ROOT
+
+from searchlab import usercode
+from searchlab.algorithms import ALGORITHMS
+from searchlab.problems import HEURISTIC_NAMES
+from searchlab.rows.schema import COLUMNS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("ray")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_its_commands_run(page, cli, write, here, monkeypatch):
+    monkeypatch.setattr(sys, "path", [str(here), *sys.path])
+    shutil.copytree(ROOT / "examples", here / "examples")
+    for kind, text in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.S | re.M):
+        if named := re.match(r"# ([\w/]+\.\w+)\n", text):
+            write(named[1], text[named.end() :])
+        elif kind == "python":
+            with usercode.noting_imports():
+                exec(text, {})
+        for line in text.splitlines() if kind == "sh" else ():
+            *_, last = line.split(" && ")  # installing is for test_installing.py
+            program, *words = shlex.split(last, comments=True)
+            if program.endswith("pytest"):
+                assert last in (ROOT / ".ci/run").read_text()
+                continue
+            assert program.endswith("searchlab")
+            status, printed = cli(*words)
+            assert status == ("# fails" in line), f"{line}\n{printed}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_its_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+        assert (page.parent / link).exists(), link
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [("algorithms", ALGORITHMS), ("problems", HEURISTIC_NAMES), ("results", COLUMNS)],
+    ids=["algorithms", "heuristics", "columns"],
+)
+def test_nothing_is_left_out(page, names):
+    text = (ROOT / f"docs/{page}.md").read_text()
+    assert [name for name in names if f"`{name}`" not in text] == []
