@@ -61,10 +61,10 @@ def million():
 
 
 def scaling():
-    work = "problem=korf100", "algorithm=idastar", "w=1,1.05", "reference.seconds=0"
+    work = "problem=korf100", "algorithm=idastar", "reference.seconds=0"
     timed(*work, "instances=79")
     one, two = (timed(*work, f"workers={n}")[0] for n in (1, 2))
-    show("Korf's 100, twice", [{"one worker (s)": one, "two (s)": two, "ratio": one / two}])
+    show("IDA* on Korf's 100", [{"one worker (s)": one, "two (s)": two, "ratio": one / two}])
 
 
 def kills():
