@@ -105,6 +105,8 @@ class Display(Observer):
         ]
         if done and not self._first_result:  # the rate is taken from here on, past the start-up
             self._first_result = now, done
+        if any(now - since > QUICK_SECONDS for _, _, since in self._activities.values()):
+            self._first_result = None
         if self._first_result and done > self._first_result[1]:
             left = (
                 (self._total - done)
