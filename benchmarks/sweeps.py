@@ -61,10 +61,11 @@ def million():
 
 
 def scaling():
-    work = "problem=korf100", "algorithm=idastar", "reference.seconds=0"
-    timed(*work, "instances=79")
-    one, two = (timed(*work, f"workers={n}")[0] for n in (1, 2))
-    show("IDA* on Korf's 100", [{"one worker (s)": one, "two (s)": two, "ratio": one / two}])
+    """The node limit keeps any one run from holding up the end."""
+    work = "problem=tiles problem.size=4 algorithm=idastar limits.expanded=1e8 reference.seconds=0"
+    timed(*work.split(), "problem.count=1")
+    one, two = (timed(*work.split(), "problem.count=400", f"workers={n}")[0] for n in (1, 2))
+    show("IDA* on 400 15-puzzles", [{"one worker (s)": one, "two (s)": two, "ratio": one / two}])
 
 
 def kills():

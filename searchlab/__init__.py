@@ -4,10 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Result", "admissible", "consistent", "load", "run", "solve"]
+__all__ = ["InputError", "Result", "admissible", "audit", "consistent", "load", "run", "solve"]
 
 if TYPE_CHECKING:
-    from searchlab.api import solve
+    from searchlab.api import audit, solve
     from searchlab.errors import InputError
     from searchlab.rows.reading import load
     from searchlab.solving.result import Result
@@ -19,6 +19,7 @@ _HOMES = {
     "InputError": "errors",
     "Result": "solving.result",
     "admissible": "usercode",
+    "audit": "api",
     "consistent": "usercode",
     "load": "rows.reading",
     "run": "sweep.runner",

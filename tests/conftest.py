@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,24 @@ def data():
     if not DATA.is_dir():
         pytest.skip("the public maps and graphs are absent; SEARCHLAB_TEST_DATA names their folder")
     return DATA
+
+
+@pytest.fixture
+def page():
+    """A page in real Chromium. The test fails if a script does, or if the page fetches anything."""
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    with sync_playwright() as playwright:
+        browser, faults = playwright.chromium.launch(executable_path=program, args=quiet), []
+        page = browser.new_page()
+        page.on("pageerror", faults.append)
+        page.on("request", lambda sent: sent.is_navigation_request() or faults.append(sent.url))
+        yield page
+        browser.close()
+    assert not [fault for fault in faults if not str(fault).startswith(("data:", "blob:"))]
 
 
 @pytest.fixture

@@ -21,11 +21,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("ray")
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_its_commands_run(page, cli, write, here, monkeypatch):
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
+def test_its_commands_run(path, cli, write, here, monkeypatch):
     monkeypatch.setattr(sys, "path", [str(here), *sys.path])
     shutil.copytree(ROOT / "examples", here / "examples")
-    for kind, text in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.S | re.M):
+    for kind, text in re.findall(r"^```(\w*)\n(.*?)^```", path.read_text(), re.S | re.M):
         if named := re.match(r"# ([\w/]+\.\w+)\n", text):
             write(named[1], text[named.end() :])
         elif kind == "python":
@@ -42,10 +42,10 @@ def test_its_commands_run(page, cli, write, here, monkeypatch):
             assert status == ("# fails" in line), f"{line}\n{printed}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_its_links_lead_somewhere(page):
-    for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-        assert (page.parent / link).exists(), link
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
+def test_its_links_lead_somewhere(path):
+    for link in re.findall(r"\]\((?!http)([^)#]+)", path.read_text()):
+        assert (path.parent / link).exists(), link
 
 
 @pytest.mark.parametrize(

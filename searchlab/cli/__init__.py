@@ -12,6 +12,8 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 _COMMANDS = {
     "run": "a sweep on Ray, into results/<name>; the same command again does only what is missing",
     "solve": "one search, in this process, with no files",
+    "report": "tables and plots of results folders, on one page: _report/index.html",
+    "audit": "is a heuristic admissible and consistent, and how good is it?",
     "list": "everything that can be named",
 }
 _EXAMPLES = """examples:
@@ -19,6 +21,8 @@ _EXAMPLES = """examples:
   searchlab run problem=korf100 heuristic=manhattan,linear_conflict w=1.5,2,3 name=weights
   searchlab solve problem=romania trace=true
   searchlab solve problem=tiles problem.start="2 8 3 1 6 4 7 0 5" problem.goal="1 2 3 8 0 4 7 6 5"
+  searchlab report results/weights
+  searchlab audit problem=tiles problem.size=3 heuristic=manhattan,mine.py:h
   searchlab run problem=grid --cfg job      shows every key with its default"""
 
 
@@ -52,12 +56,16 @@ def _dispatch(argv: list[str]) -> int:
     parser = _parser(f"searchlab {command}", _COMMANDS[command])
     if command == "list":
         parser.add_argument("section", nargs="?", help="problems, algorithms, heuristics, …")
+    elif command == "report":
+        parser.add_argument("folders", nargs="+", metavar="FOLDER", help="results folders")
+        parser.add_argument("--out", help="where to write; by default _report in the first folder")
     else:
         parser.add_argument("overrides", nargs="*", metavar="key=value", help="Hydra overrides")
         parser.add_argument("--cfg", choices=["job"], help="print the composed config, and stop")
+    if command in ("run", "solve"):
         parser.add_argument("--dry-run", action="store_true", help="print the plan, and stop")
-    if command == "solve":
-        parser.add_argument("--json", action="store_true", help="print the result row as JSON")
+    if command in ("solve", "audit"):
+        parser.add_argument("--json", action="store_true", help="print the result as JSON")
     arguments = parser.parse_intermixed_args(argv[1:])
     return int(importlib.import_module(f"searchlab.cli.{command}_command").main(arguments))
 

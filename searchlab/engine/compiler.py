@@ -22,7 +22,7 @@ _registered: set[Callable[..., Any]] = set()
 def kernel_folder() -> Path:
     """Numba notices edits only in a kernel's own file, so the folder is named by all the sources."""
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())  # type: ignore[attr-defined]
-    for package in ("engine", "algorithms", "problems", "teaching"):
+    for package in ("engine", "algorithms", "problems"):
         for source in sorted((Path(__file__).parents[1] / package).rglob("*.py")):
             digest.update(source.read_bytes())
     folder = cache_folder() / "kernels" / digest.hexdigest()[:16]

@@ -1,6 +1,5 @@
 """The textbook's table of a search. It runs the real kernel a step at a time, and reads its arrays."""
 
-import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -13,9 +12,10 @@ from searchlab.algorithms.custom import Custom
 from searchlab.algorithms.depth_first_loop import DEPTH_LIMIT, NO_LIMIT, VERDICTS, DepthFirst
 from searchlab.engine.budget import Budget
 from searchlab.engine.estimator import HOPELESS
-from searchlab.engine.frontier import CLOSED, OPEN, PASSING, Frontier, select
-from searchlab.engine.jit import Array, kernel
-from searchlab.engine.open_list import NONE, OpenList, pop
+from searchlab.engine.frontier import CLOSED, OPEN, PASSING
+from searchlab.engine.jit import Array
+from searchlab.engine.open_list import NONE
+from searchlab.engine.peeking import next_node, open_entries
 from searchlab.engine.preparation import preparing
 from searchlab.engine.stepping import Stepper
 from searchlab.engine.storage import Storage
@@ -75,7 +75,7 @@ def _stepper(search: Any) -> Callable[[], Stepped]:
 def _best_first(search: BestFirst) -> Stepped:
     """OPEN and CLOSED are as the step leaves them."""
     storage = search.storage
-    node = _select(storage.frontier)
+    node = next_node(storage.frontier)
     if node == NONE or storage.frontier.nodes[node]["status"] == PASSING:
         return search.advance(1), None
     step, before = _selected(storage, node), storage.frontier.tally["expanded"]
@@ -90,7 +90,7 @@ def _best_first(search: BestFirst) -> Stepped:
 
 def _both_ends(search: Bidirectional) -> Stepped:
     """The lists are those of the side that moved."""
-    heads = [_select(side.frontier) for side in search.sides]
+    heads = [next_node(side.frontier) for side in search.sides]
     if NONE in heads:
         return search.advance(1), None
     steps = [_selected(side, node) for side, node in zip(search.sides, heads, strict=True)]
@@ -141,7 +141,7 @@ class _ThreeLists:
 
     def step(self) -> Stepped:
         frontier, task = self.search.storage.frontier, self.search.task
-        node = _select(frontier)
+        node = next_node(frontier)
         if node == NONE or self.path[:1] == [node]:
             return self.search.advance(1), None
         with preparing("tracing"):
@@ -177,15 +177,10 @@ def _selected(storage: Storage, node: int) -> Step:
 
 def _lists(storage: Storage) -> Step:
     """OPEN in the order in which it would be selected, and CLOSED with the newest node first."""
-    (states, nodes, _, queue, _), task = storage.frontier, storage.task
+    (states, nodes, _, _, _), task = storage.frontier, storage.task
     with preparing("tracing"):
-        nodes, keys = nodes[: storage.size].copy(), np.empty((storage.size, 3))
-        entries = [
-            (int(n), f, tie)
-            for n, f, tie in keys[: _drain(copy.deepcopy(queue), nodes, keys)]
-            if nodes[int(n)]["status"] == OPEN
-        ]
-        closed = np.flatnonzero(np.isin(nodes["status"], (CLOSED, PASSING)))[::-1]
+        entries = open_entries(storage.frontier)
+        closed = np.flatnonzero(np.isin(nodes["status"][: storage.size], (CLOSED, PASSING)))[::-1]
         return {
             "open": [_shown(task, states[n]) for n, _, _ in entries],
             "open_f": [_priority(storage, f, tie) for _, f, tie in entries],
@@ -208,18 +203,3 @@ def _cost(task: Task, value: float) -> float:
 
 def _shown(task: Task, state: Array) -> str:
     return task.names.show(task.names.decode(state))
-
-
-@kernel
-def _select(frontier: Frontier) -> int:
-    return select(frontier)
-
-
-@kernel
-def _drain(queue: OpenList, nodes: Array, keys: Array) -> int:
-    count = 0
-    while True:
-        keys[count, 0], keys[count, 1], keys[count, 2] = pop(queue, nodes)
-        if keys[count, 0] == NONE:
-            return count
-        count += 1
