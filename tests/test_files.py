@@ -263,3 +263,16 @@ def test_an_experiment_gives_a_plan_or_a_clear_error(write, text):
         assert make_plan(compose([f"experiment={write('e.yaml', text)}"])).size > 0
     except InputError as error:
         assert len(str(error)) > 10
+
+
+@pytest.mark.parametrize(
+    ("stored", "typed"), [("Zu\u0308rich", "Zürich"), ("Zürich", "Zu\u0308rich")]
+)
+def test_an_accent_may_stand_apart_from_its_letter(write, stored, typed):
+    roads = write("roads.csv", f"from,to,km\n{stored},Bern,125\n")
+    assert solve("graph", file=roads, start=typed, goal="Bern").solution == ["Zürich", "Bern"]
+
+
+def test_an_empty_experiment_is_refused(write, cli):
+    status, printed = cli("run", f"experiment={write('empty.yaml', '')}", "--dry-run")
+    assert status == 2 and "empty.yaml must hold keys and values" in printed

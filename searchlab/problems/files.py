@@ -6,6 +6,7 @@ import gzip
 import math
 import re
 import time
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -67,6 +68,11 @@ def lines(path: Path) -> Iterator[str]:
 
 def at(path: Path, line: int, message: object) -> InputError:
     return InputError(f"{path}, line {line}: {message}")
+
+
+def composed(text: str) -> str:
+    """An accent may be stored apart from its letter, as macOS does."""
+    return unicodedata.normalize("NFC", text)
 
 
 def heading(text: str) -> str:
@@ -228,7 +234,7 @@ def _rows(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
     reader = _reader(lines(path), separator)
     try:
         for cells in reader:
-            row = [cell.strip() for cell in cells]
+            row = [composed(cell.strip()) for cell in cells]
             while row and not row[-1]:
                 row.pop()
             if row and not row[0].startswith("# ") and not (separator == " " and row[0] == "#"):

@@ -172,7 +172,7 @@ def _find(name: str) -> Path:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.load("".join(files.lines(path)), presets.Loader) or {}
+        content = yaml.load("".join(files.lines(path)), presets.Loader)
         _check_size(content)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)

@@ -191,9 +191,8 @@ def _read_edges(path: Path, weight: str | None) -> Edges:
         else table.column(_WEIGHTS, "of costs; set problem.weight")
     )
     if column is None and len(others) > 1:
-        raise InputError(
-            f"{path}: name the column of costs with problem.weight (the file needs a header)"
-        )
+        hint = "" if table.header else " (the file needs a header)"
+        raise InputError(f"{path}: name the column of costs with problem.weight{hint}")
     column = others[0] if column is None and others else column
     costs = [1.0] * len(table.rows) if column is None else table.numbers(column)
     if (bad := invalid_cost(costs)) is not None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from searchlab.engine.jit import Array
 from searchlab.errors import InputError, unknown
+from searchlab.problems.files import composed
 
 MAX_NODES, MAX_ARCS, MAX_COST = 50_000_000, 100_000_000, 1e15
 COST_RULE = f"a cost must be a number from 0 to {MAX_COST:g}"
@@ -77,8 +78,9 @@ class Network:
         return {name: number for number, name in enumerate(self.names)}
 
     def number(self, what: str, name: Hashable) -> int:
-        if (number := self.numbers.get(name)) is not None:
-            return int(number)
+        for spelling in (name, composed(name) if isinstance(name, str) else name):
+            if (number := self.numbers.get(spelling)) is not None:
+                return int(number)
         if isinstance(self.names, Numbered):
             raise InputError(f"{what} {name!r} is not one of the nodes 1 to {len(self.names)}")
         raise unknown(what, name, list(map(str, self.names[:20_000])))
