@@ -27,3 +27,4 @@ ray:
   runtime_env: null
 
 trace: false         # for `solve`: true, or the number of steps to show
+picture: null        # for `solve`: a .html file that steps through the search, or a .png or .svg

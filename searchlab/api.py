@@ -14,6 +14,7 @@ from searchlab.problems.instances import InstanceSet
 from searchlab.solving import variants
 from searchlab.solving.result import Result
 from searchlab.solving.search import search
+from searchlab.teaching.picture_file import checked
 from searchlab.teaching.trace import Tracer, steps_wanted
 
 _LIMITS = ("seconds", "memory_mb", "expanded")
@@ -28,6 +29,7 @@ def solve(
     limits: dict[str, float | None] | None = None,
     reference_seconds: float | None = presets.defaults()["reference"]["seconds"],
     trace: bool | int = False,
+    picture: object = None,
     **keys: Any,
 ) -> Result:
     """Search one instance.
@@ -38,6 +40,7 @@ def solve(
     `keys` are those of the command line, less their prefix: `start=`, `size=`, `instance=`,
     `ties=`, `width=` and so on. `limits` may hold `seconds`, `memory_mb` and `expanded`.
     A heuristic, a weighting or an algorithm may be a function.
+    `picture` names a .html, .png or .svg file to draw the search into.
 
     >>> solve("tiles", start="2 8 3 1 6 4 7 0 5", goal="1 2 3 8 0 4 7 6 5").solution
     ['up', 'up', 'left', 'down', 'right']
@@ -60,20 +63,22 @@ def solve(
     seconds = None if reference_seconds is None else number("reference_seconds", reference_seconds)
     return solve_one(
         instances, instances.only(wanted), variants.variant_of(options, settings),
-        variants.limits_of(**given), seconds, trace,
+        variants.limits_of(**given), seconds, trace, picture,
     )  # fmt: skip
 
 
 def solve_one(
     instances: InstanceSet, index: int, variant: Variant, limits: Limits,
-    reference_seconds: float | None, trace: object,
+    reference_seconds: float | None, trace: object, picture: object = None,
 ) -> Result:  # fmt: skip
-    problem, most = instances.problem(index), steps_wanted(trace)
+    problem, file = instances.problem(index), None if picture is None else checked(picture)
     variant = variants.fitted(variant, problem)
-    tracer = Tracer(most) if most else None
+    tracer = Tracer(problem, variant, trace) if steps_wanted(trace) or file else None
     outcome = search(problem, variant, limits, tracer.drive if tracer else Budget.drive)
-    steps = tracer.steps if tracer else None
-    return Result(instances, index, problem, variant, limits, reference_seconds, outcome, steps)
+    result = Result(instances, index, problem, variant, limits, reference_seconds, outcome, tracer)
+    if file:
+        result.picture(file)
+    return result
 
 
 def _instances(problem: Any, keys: dict[str, Any]) -> InstanceSet:

@@ -26,8 +26,9 @@ def main(arguments: Namespace) -> int:
     if arguments.cfg:
         return print_config(config)
     plan = make_plan(config)
-    if plan.settings["trace"]:
-        raise InputError("trace is for `searchlab solve`, which shows one search")
+    for key in ("trace", "picture"):
+        if plan.settings[key]:
+            raise InputError(f"{key} is for `searchlab solve`, which shows one search")
     from searchlab.sweep import runner
 
     if arguments.dry_run:

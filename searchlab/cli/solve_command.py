@@ -6,6 +6,7 @@ import sys
 import time
 from argparse import Namespace
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Any
 
 from searchlab.api import solve_one
@@ -14,10 +15,13 @@ from searchlab.cli.printing import complain, counted, figure, print_table, say
 from searchlab.cli.progress import Display
 from searchlab.cli.run_command import print_config
 from searchlab.engine import preparation
-from searchlab.errors import InputError
+from searchlab.errors import InputError, StorageError
 from searchlab.rows import identity, measures, schema
+from searchlab.solving.result import Result
+from searchlab.sweep.composing import resolved
 from searchlab.sweep.config import compose
 from searchlab.sweep.plan import Plan, make_plan
+from searchlab.teaching import picture_file
 
 _FIGURES = (
     "meeting cost length optimal_cost published_cost suboptimality bound h_start expanded generated "
@@ -44,12 +48,15 @@ def main(arguments: Namespace) -> int:
             raise InputError(
                 "solve is one search, and these overrides give several; `searchlab run` sweeps"
             )
+        picture = resolved(plan.settings, "picture")["picture"]
+        file = None if picture is None else picture_file.checked(picture)
         for note in plan.notes:
             complain(note)
         if arguments.dry_run:
             Display(details=True).planned(plan, plan.size, 0)
             return 0
-        row, steps = _solve(plan)
+        row, result = _solve(plan, file)
+    steps = result.steps if result else None
     if arguments.json:
         print(
             json.dumps(_finite(row | ({"trace": steps} if steps is not None else {})), default=str)
@@ -57,10 +64,12 @@ def main(arguments: Namespace) -> int:
     else:
         _print_steps(steps or [], row)
         _print_row(row)
+        if file:
+            say(f"  {'picture':15} {file if result else 'not drawn'}")
     return FAILED if row["status"] == "error" else 0
 
 
-def _solve(plan: Plan) -> tuple[dict[str, Any], list[dict[str, Any]] | None]:
+def _solve(plan: Plan, picture: Path | None) -> tuple[dict[str, Any], Result | None]:
     instances, (entry,) = plan.parts[0].instances, plan.parts[0].entries
     index = instances.only(plan.settings["instances"])
     try:
@@ -72,9 +81,10 @@ def _solve(plan: Plan) -> tuple[dict[str, Any], list[dict[str, Any]] | None]:
                 entry.limits,
                 plan.reference_seconds,
                 plan.settings["trace"],
+                picture,
             )
-            return result.row(), result.steps
-    except InputError:
+            return result.row(), result
+    except (InputError, StorageError):
         raise
     except (Exception, SystemExit) as error:
         row = identity.columns(instances, index, entry.variant, entry.limits)

@@ -3,15 +3,26 @@
 import dataclasses
 import time
 from functools import cached_property
-from typing import Any
+from os import PathLike
+from pathlib import Path
+from typing import Any, Protocol
 
 from searchlab.algorithms.declaration import Variant
 from searchlab.engine.budget import Limits
+from searchlab.errors import InputError
 from searchlab.problems.instances import InstanceSet
 from searchlab.problems.problem import Problem
 from searchlab.rows import identity, measures, schema
 from searchlab.solving import reference
 from searchlab.solving.search import Outcome
+
+
+class Recording(Protocol):
+    """What was seen of a traced search."""
+
+    @property
+    def steps(self) -> list[dict[str, Any]] | None: ...
+    def draw(self, result: "Result", file: object) -> Path: ...
 
 
 @dataclasses.dataclass(repr=False, eq=False)
@@ -25,7 +36,7 @@ class Result:
     _limits: Limits
     _reference_seconds: float | None
     _outcome: Outcome
-    steps: list[dict[str, Any]] | None = None
+    _recording: Recording | None = None
     _finished: float = dataclasses.field(default_factory=time.time)
 
     @property
@@ -44,12 +55,22 @@ class Result:
         path = self._outcome.path
         return None if path is None else list(map(self._problem.decode, path))
 
+    @property
+    def steps(self) -> list[dict[str, Any]] | None:
+        return self._recording.steps if self._recording else None
+
     @cached_property
     def trace(self) -> Any:
         """A DataFrame with a row a step, if the search was traced."""
         import pandas
 
         return None if self.steps is None else pandas.DataFrame(self.steps)
+
+    def picture(self, file: str | PathLike[str]) -> Path:
+        """Draw a traced search: .html steps through it, and .png and .svg show its last frame."""
+        if not self._recording:
+            raise InputError("a picture needs a traced search: solve(..., trace=True)")
+        return self._recording.draw(self, file)
 
     def row(self) -> dict[str, Any]:
         """As a sweep would store it."""
@@ -64,7 +85,7 @@ class Result:
         return (self._optimality if name in measures.OPTIMALITY else self._plain).get(name)
 
     def __dir__(self) -> list[str]:
-        return sorted({*schema.COLUMNS, "path", "row", "solved", "trace"})
+        return sorted({*schema.COLUMNS, "path", "picture", "row", "solved", "trace"})
 
     def __repr__(self) -> str:
         shown = ("cost", "length", "expanded", "generated", "seconds")

@@ -1,205 +1,158 @@
-"""The textbook's table of a search. It runs the real kernel a step at a time, and reads its arrays."""
+"""The textbook's table of a search, and its picture. It runs the real kernel a step at a time."""
 
-from collections.abc import Callable
+import math
+from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from searchlab.algorithms.best_first import BacktrackGraph
 from searchlab.algorithms.best_first_loop import BestFirst
 from searchlab.algorithms.bidirectional import Bidirectional
 from searchlab.algorithms.custom import Custom
-from searchlab.algorithms.depth_first_loop import DEPTH_LIMIT, NO_LIMIT, VERDICTS, DepthFirst
+from searchlab.algorithms.declaration import Variant
+from searchlab.algorithms.depth_first_loop import DepthFirst
 from searchlab.engine.budget import Budget
-from searchlab.engine.estimator import HOPELESS
-from searchlab.engine.frontier import CLOSED, OPEN, PASSING
-from searchlab.engine.jit import Array
-from searchlab.engine.open_list import NONE
-from searchlab.engine.peeking import next_node, open_entries
 from searchlab.engine.preparation import preparing
-from searchlab.engine.stepping import Stepper
-from searchlab.engine.storage import Storage
-from searchlab.engine.task import Search, Status, Task
+from searchlab.engine.task import Search, Status
 from searchlab.errors import flag, whole
+from searchlab.problems.grid.problem import GridProblem
+from searchlab.problems.problem import Problem
+from searchlab.solving.result import Result
+from searchlab.teaching.trace_film import Film
+from searchlab.teaching.trace_frontiers import BestFirstWatcher, BothEndsWatcher, ThreeListsWatcher
+from searchlab.teaching.trace_paths import CustomWatcher, DepthFirstWatcher
+from searchlab.teaching.trace_story import Story
+from searchlab.teaching.trace_watcher import Row, Watcher
 
 USUAL_STEPS, MAX_STEPS = 50, 2000
-Step = dict[str, Any]
-Stepped = tuple[Status | None, Step | None]
+TREE_STEPS, MAP_STEPS, NODES_A_STEP = 200, 500, 3  # in a picture, unless `trace` is a number
+_STRIDE = 1.05  # past its steps, a map has a frame whenever the expansions have grown by this
+_WATCHERS: dict[type[Search], type[Watcher]] = {  # a subclass comes before its base
+    BacktrackGraph: ThreeListsWatcher,
+    BestFirst: BestFirstWatcher,
+    Bidirectional: BothEndsWatcher,
+    DepthFirst: DepthFirstWatcher,
+    Custom: CustomWatcher,
+}
+_ENDINGS = {
+    Status.SOLVED: "The solution is marked.",
+    Status.UNSOLVABLE: "There is no solution.",
+    Status.GAVE_UP: "The search gave up. There may still be a solution.",
+}
 
 
 def steps_wanted(trace: object) -> int:
-    if str(trace).lower() in ("true", "false"):
+    if _is_flag(trace):
         return USUAL_STEPS * flag("trace", trace)
     return whole("trace (true, or a number of steps)", trace, 0, MAX_STEPS)
+
+
+def _is_flag(trace: object) -> bool:
+    return str(trace).lower() in ("true", "false")
 
 
 class Tracer:
     """Records the first steps, and lets the rest of the search run as usual."""
 
-    def __init__(self, most: int) -> None:
-        self.most = most
-        self.steps: list[Step] = []
+    def __init__(self, problem: Problem, variant: Variant, trace: object) -> None:
+        self.problem, self.variant, self.most_rows = problem, variant, steps_wanted(trace)
+        self._rows: list[Row] = []
+        self.film = Film(problem) if isinstance(problem, GridProblem) else None
+        most = MAP_STEPS if self.film else TREE_STEPS
+        if self.most_rows and not _is_flag(trace):
+            most = self.most_rows
+        nodes = math.inf if self.film else NODES_A_STEP * max(most, TREE_STEPS)
+        self.story = Story(problem.show, most, nodes)
+        self._due = most  # the expansions at a map's last frame, or at its next
+
+    @property
+    def steps(self) -> list[Row] | None:
+        return self._rows if self.most_rows else None
 
     def drive(self, budget: Budget, search: Search) -> Status:
-        if isinstance(search, Custom):
-            search.problem.on_expand = lambda state: self._note(
-                {"node": search.task.names.show(state)}
-            )
-            return budget.drive(search)
-        take_step = _stepper(search)
-        while len(self.steps) < self.most:
-            status, step = (spent, None) if (spent := budget.spent()) else take_step()
-            if step:
-                self._note(step)
+        kind = next(watcher for kind, watcher in _WATCHERS.items() if isinstance(search, kind))
+        watcher, story = kind(search, self.variant, self.story), self.story
+        if film := self.film:
+            story.on_frame = lambda: film.shoot(watcher.held())
+        try:
+            with preparing("tracing"):
+                watcher.begin()
+            status = self._follow(budget, watcher)
+        except MemoryError:
+            status = Status.MEMORY_LIMIT
+        with preparing("tracing"):
+            self._conclude(watcher, status)
+        story.on_frame = lambda: None  # lets go of the search's arrays
+        return status
+
+    def draw(self, result: Result, file: object) -> Path:
+        from searchlab.teaching.picture import write_picture
+
+        if not self.story.frames:
+            self.story.add(None, self.problem.start, "not searched")
+            text = "This is plain without a search." * (result.status == Status.UNSOLVABLE)
+            self.story.summary(*_ending(result.status, text), {})
+            if self.film:
+                self.film.shoot([])
+        return write_picture(file, result, self.problem, self.story, self.film)
+
+    @property
+    def _wants_steps(self) -> bool:
+        return not self.story.is_cut or len(self._rows) < self.most_rows
+
+    def _follow(self, budget: Budget, watcher: Watcher) -> Status:
+        if isinstance(watcher, CustomWatcher):
+            watcher.search.problem.on_expand = lambda state: self._called_back(watcher, state)
+        while self._wants_steps:
+            status, row = (spent, None) if (spent := budget.spent()) else watcher.step()
+            self._note(row)
             if status:
                 return status
-        if isinstance(search, DepthFirst):
-            search.rules = search.rules._replace(hurries=True)
-        return budget.drive(search)
+        watcher.hurry()
+        limit = budget.max_expanded
+        while self.film and self._next_due() < limit:
+            budget.max_expanded = self._due
+            status, budget.max_expanded = budget.drive(watcher.search), limit
+            if status != Status.NODE_LIMIT:
+                return status
+            self._glance(watcher)
+        return budget.drive(watcher.search)
 
-    def _note(self, step: Step) -> None:
-        if len(self.steps) < self.most:
-            self.steps.append({"step": len(self.steps) + 1, **step})
+    def _called_back(self, watcher: CustomWatcher, state: Any) -> None:
+        if self.film or self._wants_steps:
+            with preparing("tracing"):
+                if self.film:
+                    watcher.note_cell(state)
+                if self._wants_steps:
+                    self._note(watcher.tell(state))
+                elif watcher.search.problem.expanded > self._due:
+                    self._glance(watcher)
+                    self._next_due()
 
+    def _note(self, row: Row | None) -> None:
+        if row and len(self._rows) < self.most_rows:
+            self._rows.append({"step": len(self._rows) + 1, **row})
 
-def _stepper(search: Any) -> Callable[[], Stepped]:
-    if isinstance(search, BacktrackGraph):
-        return _ThreeLists(search).step
-    if isinstance(search, DepthFirst):
-        search.rules = search.rules._replace(hurries=False)
-    kinds = {BestFirst: _best_first, DepthFirst: _depth_first, Bidirectional: _both_ends}
-    step: Any = next(step for kind, step in kinds.items() if isinstance(search, kind))
-    return lambda: step(search)
+    def _next_due(self) -> int:
+        self._due = int(self._due * _STRIDE) + 2
+        return self._due
 
-
-def _best_first(search: BestFirst) -> Stepped:
-    """OPEN and CLOSED are as the step leaves them."""
-    storage = search.storage
-    node = next_node(storage.frontier)
-    if node == NONE or storage.frontier.nodes[node]["status"] == PASSING:
-        return search.advance(1), None
-    step, before = _selected(storage, node), storage.frontier.tally["expanded"]
-    status, tally = search.advance(1), storage.frontier.tally
-    if tally["pending"] and status != Status.SOLVED:  # it only made room, or met a limit
-        return status, None
-    outcome = "expanded" if tally["expanded"] > before else "not expanded"
-    if status == Status.SOLVED:
-        outcome = "a child is the goal" if outcome == "expanded" else "goal"
-    return status, step | {"outcome": outcome} | _lists(storage)
-
-
-def _both_ends(search: Bidirectional) -> Stepped:
-    """The lists are those of the side that moved."""
-    heads = [next_node(side.frontier) for side in search.sides]
-    if NONE in heads:
-        return search.advance(1), None
-    steps = [_selected(side, node) for side, node in zip(search.sides, heads, strict=True)]
-    status, moved = search.advance(1), int(search.meeting["side"])
-    if search.sides[moved].frontier.tally["pending"]:
-        return status, None
-    best = {"best_meeting": float(search.meeting["cost"]) / search.task.unit}
-    return status, {"side": ("forward", "backward")[moved]} | steps[moved] | best | _lists(
-        search.sides[moved]
-    )
-
-
-def _depth_first(search: DepthFirst) -> Stepped:
-    task, rules, tally = search.task, search.rules, search.tally
-    limit = float(tally["limit"]), int(tally["iterations"])
-    status, row = search.advance(1), int(tally["row"])
-    if tally["pending"] or not row:
-        return status, None
-    with preparing("tracing"):
-        states, frames, choices, _ = search.stack
-        g, h = float(frames[row]["g"]), float(frames[row]["h"])
-        step = {
-            "node": _shown(task, states[row]),
-            "depth": row - 1,
-            "g": g / task.unit,
-            "h": _cost(task, h),
-        }
-        if rules.cut != NO_LIMIT:
-            step["f"] = _cost(task, g + rules.per_h / rules.per_g * h)
-            bound = limit[0] if limit[1] == tally["iterations"] else float(tally["limit"])
-            step["limit"] = bound if rules.cut == DEPTH_LIMIT else _cost(task, bound / rules.per_g)
-        waiting = []
-        for level in range(row, 0, -1):
-            if len(untried := choices["move"][frames[level]["next"] : frames[level]["end"]]):
-                children, moves, _ = Stepper(task).successors(states[level])
-                waiting += [_shown(task, children[moves == move][0]) for move in untried]
-        path = [_shown(task, state) for state in states[row:0:-1]]
-    return status, step | {"outcome": VERDICTS[tally["verdict"]], "path": path, "open": waiting}
-
-
-class _ThreeLists:
-    """The lists are as they stand when the state becomes current, the latest entry first."""
-
-    def __init__(self, search: BacktrackGraph) -> None:
-        self.search = search
-        self.path: list[int] = []
-        self.dead: list[int] = []
-
-    def step(self) -> Stepped:
-        frontier, task = self.search.storage.frontier, self.search.task
-        node = next_node(frontier)
-        if node == NONE or self.path[:1] == [node]:
-            return self.search.advance(1), None
+    def _glance(self, watcher: Watcher) -> None:
         with preparing("tracing"):
-            path = [node]
-            while parent := int(frontier.nodes[path[-1]]["parent"]):
-                path.append(parent)
-            self.dead, self.path = (
-                [n for n in reversed(self.path) if n not in path] + self.dead,
-                path,
-            )
-            waiting = np.flatnonzero(
-                frontier.nodes["status"][: self.search.storage.size] == OPEN
-            ).tolist()
-            lists = {"PS": path, "NPS": sorted({*waiting, *path}, reverse=True), "NSS": self.dead}
-            step: Step = {
-                name: [_shown(task, frontier.states[n]) for n in nodes]
-                for name, nodes in lists.items()
-            }
-        return self.search.advance(1), {"node": step["PS"][0], **step}
+            self.story.resume()
+            title = f"{watcher.search.counters()['expanded']:,} expanded"
+            self.story.summary(title, "From here on, a frame is many steps.", watcher.glance())
+
+    def _conclude(self, watcher: Watcher, status: Status) -> None:
+        self.story.resume()
+        if status == Status.SOLVED:
+            watcher.mark_solution()
+            if self.film:
+                self.film.mark_solution(watcher.search.path())
+        lists = watcher.glance() if self.film and self.story.is_cut else None
+        self.story.summary(*_ending(status), lists)
 
 
-def _selected(storage: Storage, node: int) -> Step:
-    (states, nodes, _, _, tally), task = storage.frontier, storage.task
-    with preparing("tracing"):
-        return {
-            "node": _shown(task, states[node]),
-            "depth": int(nodes[node]["depth"]),
-            "g": float(nodes[node]["g"]) / task.unit,
-            "h": _cost(task, task.estimates(states[node : node + 1])[0]),
-            "f": _priority(storage, tally["f"], tally["tie"]),
-        }
-
-
-def _lists(storage: Storage) -> Step:
-    """OPEN in the order in which it would be selected, and CLOSED with the newest node first."""
-    (states, nodes, _, _, _), task = storage.frontier, storage.task
-    with preparing("tracing"):
-        entries = open_entries(storage.frontier)
-        closed = np.flatnonzero(np.isin(nodes["status"][: storage.size], (CLOSED, PASSING)))[::-1]
-        return {
-            "open": [_shown(task, states[n]) for n, _, _ in entries],
-            "open_f": [_priority(storage, f, tie) for _, f, tie in entries],
-            "closed": [_shown(task, states[n]) for n in closed],
-        }
-
-
-def _priority(storage: Storage, f: float, tie: float) -> float | None:
-    """In the problem's units. None where OPEN is a plain queue or stack."""
-    order = storage.policy.order
-    if not (order.function or order.per_g or order.per_h):
-        return None
-    value = float(tie if order.layered else f) / (order.per_g or 1)
-    return value if order.unscaled else _cost(storage.task, value)
-
-
-def _cost(task: Task, value: float) -> float:
-    return float(value) / task.unit if value < HOPELESS else np.inf
-
-
-def _shown(task: Task, state: Array) -> str:
-    return task.names.show(task.names.decode(state))
+def _ending(status: Status, more: str = "") -> tuple[str, str]:
+    words = status.replace("_", " ")
+    text = _ENDINGS.get(status, f"The search stopped at its {words}.")
+    return words.capitalize(), f"{text} {more}".strip()

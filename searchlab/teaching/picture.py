@@ -1,0 +1,61 @@
+"""From a traced search to a file: story → scene → page, or story → scene → sheet → SVG or PNG."""
+
+import unicodedata
+from collections.abc import Callable
+from pathlib import Path
+
+from searchlab.problems.problem import Problem
+from searchlab.solving.result import Result
+from searchlab.teaching import picture_file
+from searchlab.teaching.picture_cards import Cards
+from searchlab.teaching.picture_map import map_stage
+from searchlab.teaching.picture_page import as_html
+from searchlab.teaching.picture_scene import Scene, panels
+from searchlab.teaching.picture_still import last_frame
+from searchlab.teaching.picture_svg import as_svg
+from searchlab.teaching.picture_tree import tree_stage
+from searchlab.teaching.trace_film import Film
+from searchlab.teaching.trace_story import Story
+from searchlab.teaching.trace_watcher import brief
+
+_FIGURES = ("cost", "length", "expanded", "generated", "reopened", "backtracks", "iterations")
+
+
+def write_picture(
+    file: object, result: Result, problem: Problem, story: Story, film: Film | None
+) -> Path:
+    def scene(spell: Callable[[str], str]) -> Scene:
+        cards = Cards(problem, story.nodes, spell)
+        stage = map_stage(story, film) if film else tree_stage(story, cards)
+        words = result.variant, f"{result.problem}, instance {result.instance}", _summary(result)
+        title, subject, summary = map(spell, words)
+        return Scene(title, subject, summary, stage, list(panels(story, cards)))
+
+    path = picture_file.checked(file)
+    if (suffix := path.suffix.lower()) == ".html":
+        content = as_html(scene(_printable))
+    elif suffix == ".svg":
+        content = as_svg(last_frame(scene(_printable)))
+    else:
+        from searchlab.teaching.picture_png import as_png, drawable
+
+        content = as_png(last_frame(scene(lambda text: drawable(_printable(text)))))
+    picture_file.write(path, content)
+    return path
+
+
+def _summary(result: Result) -> str:
+    figures = [
+        f"{name} {brief(value) if name == 'cost' else f'{value:,}'}"
+        for name in _FIGURES
+        if (value := getattr(result, name)) is not None and (value or name != "reopened")
+    ]
+    return f"{result.status.replace('_', ' ')}: {', '.join(figures)}"
+
+
+def _printable(text: str) -> str:
+    """XML has no room for control codes."""
+    return "".join(
+        ascii(c)[1:-1] if c != "\n" and unicodedata.category(c) in ("Cc", "Cs", "Cn") else c
+        for c in text
+    )

@@ -1,0 +1,111 @@
+"""A scene as one page. Its script draws nothing itself: it swaps in what was drawn here."""
+
+import json
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from searchlab.engine.jit import Array
+from searchlab.teaching.picture_cards import CURRENT, key
+from searchlab.teaching.picture_file import SIGNATURE
+from searchlab.teaching.picture_map import colours
+from searchlab.teaching.picture_scene import Panel, Scene, View
+from searchlab.teaching.picture_shapes import Box, Drawing, Shape
+from searchlab.teaching.picture_svg import DEFAULTS, markup
+from searchlab.teaching.trace_film import Film
+
+
+def as_html(scene: Scene) -> bytes:
+    stage, packer = scene.stage, _Packer()
+    current = key((Box(2, 2, 18, 14, None, CURRENT, 3, 5),), "current")
+    data = {
+        "frames": list(map(packer.frame, stage.views, scene.panels)),
+        "legend": list(map(packer.drawing, [current, *stage.legend])),
+        "map": stage.film and _map(stage.film),
+        "drawings": list(packer.drawings),
+        "groups": list(packer.groups),
+        "shapes": list(map(markup, packer.shapes)),
+    }
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("searchlab.teaching"), autoescape=True
+    )
+    # Without a "<", no text can end the script that holds it.
+    text = json.dumps(data, separators=(",", ":"), ensure_ascii=False).replace("<", "\\u003c")
+    page = templates.get_template("picture.html")
+    return page.render(scene=scene, data=text, defaults=DEFAULTS, signature=SIGNATURE).encode()
+
+
+class _Packer:
+    """Stores each shape, each group of shapes and each drawing once, and refers to it by number."""
+
+    def __init__(self) -> None:
+        self.shapes: dict[Shape, int] = {}
+        self.groups: dict[tuple[int, ...], int] = {}
+        self.drawings: dict[tuple[float, ...], int] = {}
+        self._lists: dict[str, list[int]] = {}
+
+    def frame(self, view: View, panel: Panel) -> dict[str, Any]:
+        return {
+            "title": panel.title,
+            "text": panel.text,
+            "current": panel.current and self.drawing(panel.current),
+            "lists": [
+                (name, size, self._edited(name, list(map(self.drawing, cards))))
+                for name, size, cards in panel.shelves
+            ],
+            "changes": [
+                (*place, sprite.x, sprite.y, self._group(sprite.shapes)) if sprite else place
+                for place, sprite in view.changes.items()
+            ],
+            "size": view.size,
+            "focus": view.focus,
+        }
+
+    def drawing(self, drawing: Drawing) -> int:
+        width, height, shapes, left, top = drawing
+        return _numbered(self.drawings, (left, top, round(width), height, self._group(shapes)))
+
+    def _group(self, shapes: tuple[Shape, ...]) -> int:
+        return _numbered(self.groups, tuple(_numbered(self.shapes, shape) for shape in shapes))
+
+    def _edited(self, name: str, entries: list[int]) -> list[int | list[int]]:
+        """A list as new entries, and slices [from, to] of what it was in the frame before."""
+        before = {entry: n for n, entry in enumerate(self._lists.get(name, []))}
+        self._lists[name] = entries
+        pieces: list[Any] = []
+        for entry in entries:
+            if (at := before.get(entry)) is None:
+                pieces.append(entry)
+            elif pieces and isinstance(pieces[-1], list) and pieces[-1][1] == at:
+                pieces[-1][1] += 1
+            else:
+                pieces.append([at, at + 1])
+        return pieces
+
+
+def _numbered(table: dict[Any, int], item: Any) -> int:
+    return table.setdefault(item, len(table))
+
+
+def _map(film: Film) -> dict[str, Any]:
+    ground = film.ground.ravel()
+    others = np.flatnonzero(ground != film.statuses.index("land"))
+    return {
+        "shape": film.ground.shape,
+        "colours": colours(film).tolist(),
+        "land": film.statuses.index("land"),
+        "ground": _runs(others, ground[others]),
+        "shots": [_runs(*shot) for shot in film.shots],
+    }
+
+
+def _runs(pixels: Array, codes: Array) -> list[list[int]]:
+    """For each status: its code, then in turn how many pixels to skip and how many to paint."""
+    runs = []
+    for code in np.unique(codes).tolist():
+        own = pixels[codes == code]
+        breaks = np.flatnonzero(np.diff(own) > 1)
+        edges = np.column_stack([own[np.r_[0, breaks + 1]], own[np.r_[breaks, -1]] + 1])
+        runs.append([code, *np.diff(edges.ravel(), prepend=0).tolist()])
+    return runs

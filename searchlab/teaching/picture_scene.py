@@ -1,0 +1,67 @@
+"""Everything that a picture shows, frame by frame. The page and the stills only put it on view."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from searchlab.teaching.picture_cards import Cards
+from searchlab.teaching.picture_shapes import Drawing, Sprite
+from searchlab.teaching.trace_film import Film
+from searchlab.teaching.trace_story import Mark, Story
+
+Key = tuple[int, int]  # a layer, and a number within it
+Area = tuple[float, float, float, float]  # x, y, width, height
+
+
+class View(NamedTuple):
+    """The tree or the map in one frame."""
+
+    changes: dict[Key, Sprite | None]
+    size: tuple[float, float]
+    focus: Area  # what to keep in sight if the whole does not fit
+
+
+class Stage(NamedTuple):
+    views: list[View]
+    legend: list[Drawing]
+    note: str  # what is left out
+    film: Film | None = None  # it fills the view, under the sprites
+
+
+class Shelf(NamedTuple):
+    name: str
+    size: int
+    cards: list[Drawing]
+
+
+class Panel(NamedTuple):
+    """What stands beside the view in one frame."""
+
+    title: str
+    text: str
+    current: Drawing | None
+    shelves: list[Shelf]
+
+
+class Scene(NamedTuple):
+    title: str
+    subject: str
+    summary: str
+    stage: Stage
+    panels: list[Panel]
+
+
+def panels(story: Story, cards: Cards) -> Iterator[Panel]:
+    marks: dict[int, Mark] = {}
+
+    def brief(node: int) -> Drawing:
+        return cards.alone(node, Mark(marks[node].status, marks[node].caption[:1]))
+
+    for frame in story.frames:
+        marks |= frame.marks
+        shelves = [
+            Shelf(name, size, list(map(brief, first)))
+            for name, (size, first) in frame.lists.items()
+        ]
+        node = frame.current
+        current = None if node is None else cards.alone(node, marks[node])
+        yield Panel(frame.title, frame.text, current, shelves)

@@ -1,0 +1,93 @@
+"""The last frame of a scene on one sheet, with its title, lists and legend."""
+
+import textwrap
+from collections.abc import Iterable
+
+from searchlab.teaching.picture_map import colours
+from searchlab.teaching.picture_scene import Key, Scene, Shelf
+from searchlab.teaching.picture_shapes import (
+    FAINT,
+    INK,
+    RULE,
+    Drawing,
+    Lines,
+    Raster,
+    Sheet,
+    Sprite,
+    Text,
+    text_width,
+)
+
+_MARGIN, _GAP, _PANEL, _NARROWEST = 24, 7, 330, 420
+
+
+def last_frame(scene: Scene) -> Sheet:
+    stage, panel = scene.stage, scene.panels[-1]
+    width, height = stage.views[-1].size
+    cards = [card for shelf in panel.shelves for card in shelf.cards]
+    room = max([_PANEL, *(card.width for card in cards)]) if panel.shelves else 0
+    column = max(width, _NARROWEST)
+    whole = column + (room and room + 2 * _MARGIN)
+
+    page = _Column(_MARGIN, _MARGIN, whole)
+    page.write(scene.title, 20, INK, bold=True)
+    page.write(scene.subject, 14, FAINT)
+    page.write(scene.summary, 14, INK)
+    page.write(stage.note, 14, "#b45309")
+    page.y += _GAP
+    page.flow(stage.legend, 18)
+    top, left = page.y + 2 * _GAP, _MARGIN + (column - width) // 2
+
+    sprites: dict[Key, Sprite | None] = {}
+    for view in stage.views:
+        sprites |= view.changes
+    standing = filter(None, map(sprites.get, sorted(sprites)))
+    page.sprites += [Sprite(left + x, top + y, shapes) for x, y, shapes in standing]
+
+    side = _Column(column + 3 * _MARGIN, top, room)
+    for shelf in panel.shelves:
+        side.shelve(shelf, max(height, 560) / len(panel.shelves))
+    bottom = max(top + height, side.y)
+    if panel.shelves:
+        rule = ((0, 0), (0, bottom - top))
+        side.sprites.append(Sprite(side.x - _MARGIN, top, (Lines((rule,), None, RULE),)))
+    film = stage.film
+    raster = film and Raster(left, top, width, height, colours(film)[film.pixels])
+    size = whole + 2 * _MARGIN, bottom + _MARGIN
+    return Sheet(scene.title, *size, page.sprites + side.sprites, raster)
+
+
+class _Column:
+    """Sets things under one another."""
+
+    def __init__(self, x: float, y: float, width: float) -> None:
+        self.x, self.y, self.width = x, y, width
+        self.sprites: list[Sprite] = []
+
+    def write(self, words: str, size: float, fill: str, bold: bool = False) -> None:
+        text = Text(0, size, words, size, fill, bold, centred=False)
+        fitting = int(len(words) * self.width / (text_width(text) or 1))
+        for line in textwrap.wrap(words, max(fitting, 1)):
+            self.sprites.append(Sprite(self.x, self.y, (text._replace(text=line),)))
+            self.y += round(size * 1.5)
+
+    def flow(self, drawings: Iterable[Drawing], gap: float, depth: float = float("inf")) -> int:
+        """Sets rows until they are `depth` deep, and gives the number of drawings set."""
+        x, tallest, count, end = 0.0, 0.0, 0, self.y + depth
+        for width, height, shapes, left, top in drawings:
+            if x and x + width > self.width:
+                if self.y + tallest + _GAP + height > end:
+                    break
+                x, self.y, tallest = 0, self.y + tallest + _GAP, 0
+            self.sprites.append(Sprite(self.x + x - left, self.y - top, shapes))
+            x, tallest, count = x + width + gap, max(tallest, height), count + 1
+        self.y += tallest + _GAP
+        return count
+
+    def shelve(self, shelf: Shelf, depth: float) -> None:
+        self.write(f"{shelf.name} ({shelf.size:,})", 15, INK, bold=True)
+        self.y += 3
+        shown = self.flow(shelf.cards, _GAP, depth - 60)
+        if 0 < shown < shelf.size:
+            self.write(f"and {shelf.size - shown:,} more", 13, FAINT)
+        self.y += _GAP

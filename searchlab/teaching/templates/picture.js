@@ -1,0 +1,211 @@
+"use strict";
+const byId = (id) => document.getElementById(id);
+const { frames, legend, map, drawings, groups, shapes } = JSON.parse(byId("data").textContent);
+const last = frames.length - 1;
+const markup = (group) => groups[group].map((shape) => shapes[shape]).join("");
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+function drawn(drawing, unitsToRem) {
+  const [left, top, width, height, group] = drawings[drawing];
+  const svg = byId("drawing").content.firstChild.cloneNode();
+  svg.setAttribute("viewBox", [left - 2, top - 2, width + 4, height + 4].join(" "));
+  svg.style.width = `${(width + 4) / unitsToRem}rem`;
+  svg.innerHTML = markup(group);
+  return svg;
+}
+
+// The lists and the view are stored as changes from one frame to the next.
+const lists = new Map();
+for (const list of frames.flatMap((frame) => frame.lists)) {
+  const [name, , pieces] = list;
+  list[2] = pieces.flatMap((piece) => (piece.length ? lists.get(name).slice(...piece) : piece));
+  lists.set(name, list[2]);
+}
+
+function showPanel(frame) {
+  byId("title").textContent = frame.title;
+  byId("text").textContent = frame.text;
+  byId("current").replaceChildren(...(frame.current === null ? [] : [drawn(frame.current, 15)]));
+  byId("lists").replaceChildren(...frame.lists.map(([name, size, entries]) => {
+    const cards = element("div", "cards", ...entries.map((entry) => drawn(entry, 18)));
+    const more = (size - entries.length).toLocaleString("en");
+    if (entries.length && size > entries.length) cards.append(element("span", "more", `and ${more} more`));
+    const heading = element("h3", "", name, element("span", "", ` (${size.toLocaleString("en")})`));
+    return element("section", "", heading, cards);
+  }));
+}
+
+const svgGroup = () => document.createElementNS(byId("world").namespaceURI, "g");
+const layers = [];
+const standing = new Map();
+
+function showSprites(at) {
+  const wanted = new Map();
+  for (const frame of frames.slice(0, at + 1)) {
+    for (const change of frame.changes) wanted.set(`${change[0]} ${change[1]}`, change);
+  }
+  for (const [key, { change, sprite }] of standing) {
+    if (wanted.get(key) === change) continue;
+    sprite.remove();
+    standing.delete(key);
+  }
+  for (const [key, change] of wanted) {
+    const [layer, , x, y, group] = change;
+    if (group === undefined || standing.has(key)) continue;
+    while (layers.length <= layer) layers.push(byId("world").appendChild(svgGroup()));
+    const sprite = layers[layer].appendChild(svgGroup());
+    sprite.setAttribute("transform", `translate(${x} ${y})`);
+    sprite.innerHTML = markup(group);
+    standing.set(key, { change, sprite });
+  }
+}
+
+function mapPainter() {
+  const [height, width] = map.shape;
+  const canvas = Object.assign(byId("map"), { width, height, hidden: false });
+  const image = new ImageData(width, height);
+  const pixels = new Uint32Array(image.data.buffer);
+  const colours = new Uint32Array(Uint8Array.from(map.colours.flatMap((rgb) => [...rgb, 255])).buffer);
+  let painted = Infinity;
+
+  function paint(shot) {
+    for (const runs of shot) {
+      for (let n = 1, end = 0; n < runs.length; n += 2) {
+        const start = end + runs[n];
+        end = start + runs[n + 1];
+        pixels.fill(colours[runs[0]], start, end);
+      }
+    }
+  }
+  return (at) => {
+    if (at < painted) {
+      pixels.fill(colours[map.land]);
+      paint(map.ground);
+      painted = -1;
+    }
+    while (painted < at) paint(map.shots[++painted]);
+    canvas.getContext("2d").putImageData(image, 0, 0);
+  };
+}
+const showMap = map ? mapPainter() : () => {};
+
+// The camera fits the whole, follows the current node, or stays where the viewer has put it.
+const camera = { mode: "follow", x: 0, y: 0, scale: 1 };
+
+function aim(mode, gliding) {
+  camera.mode = mode;
+  const { size, focus } = frames[at];
+  const { width, height } = byId("stage").getBoundingClientRect();
+  const legible = parseFloat(getComputedStyle(document.body).fontSize) / 16;
+  const fitting = (w, h) => Math.min((width - 24) / w, (height - 24) / h);
+  // On one axis: the middle if all fits, else the least move that brings the focus well in sight.
+  const placed = (now, room, whole, start, length) => {
+    if (whole * camera.scale <= room) return (room - whole * camera.scale) / 2;
+    const spare = Math.min(room / 4, (room - length * camera.scale) / 2);
+    const low = spare - start * camera.scale;
+    const moved = Math.min(Math.max(now, low), room - spare - (start + length) * camera.scale);
+    return Math.min(0, Math.max(moved, room - whole * camera.scale));
+  };
+  if (mode !== "free") {
+    const whole = Math.min(fitting(...size), 2.2 * legible);
+    const near = Math.min(0.85 * legible, fitting(focus[2] + 24, focus[3] + 24));
+    const [x, y, w, h] = focus;
+    camera.scale = mode === "fit" || map || whole > 0.55 * legible ? whole : Math.max(near, whole);
+    camera.x = placed(camera.x, width, size[0], x, w);
+    camera.y = placed(camera.y, height, size[1], y, h);
+  }
+  const transform = (scale) => `translate(${camera.x}px, ${camera.y}px) scale(${scale})`;
+  byId("stage").classList.toggle("gliding", Boolean(gliding));
+  byId("world").style.transform = transform(camera.scale);
+  if (map) byId("map").style.transform = transform((camera.scale * size[0]) / map.shape[1]);
+  for (const id of ["fit", "follow"]) byId(id).setAttribute("aria-pressed", mode === id);
+}
+
+function zoom(factor, x = byId("stage").clientWidth / 2, y = byId("stage").clientHeight / 2) {
+  const by = Math.min(Math.max(camera.scale * factor, 0.005), 100) / camera.scale;
+  Object.assign(camera, { x: x - (x - camera.x) * by, y: y - (y - camera.y) * by });
+  camera.scale *= by;
+  aim("free");
+}
+
+let at = 0;
+let timer = null;
+
+function show(wanted) {
+  const before = frames[at];
+  at = Math.min(Math.max(wanted, 0), last);
+  showPanel(frames[at]);
+  showSprites(at);
+  showMap(at);
+  aim(camera.mode, !map && before !== frames[at] && `${before.size}` === `${frames[at].size}`);
+  byId("slider").value = at;
+  for (const id of ["first", "back"]) byId(id).setAttribute("aria-disabled", at === 0);
+  for (const id of ["next", "last"]) byId(id).setAttribute("aria-disabled", at === last);
+}
+
+function play(on) {
+  clearTimeout(timer);
+  const tick = () => {
+    show(at + 1);
+    play(at < last);
+  };
+  timer = on ? setTimeout(tick, byId("speed").value) : null;
+  byId("play").textContent = on ? "Pause" : "Play";
+}
+
+function go(wanted) {
+  play(false);
+  show(wanted);
+}
+
+const actions = {
+  first: () => go(0),
+  back: () => go(at - 1),
+  next: () => go(at + 1),
+  last: () => go(last),
+  play: () => {
+    if (timer === null && at === last) show(0);
+    play(timer === null);
+  },
+  in: () => zoom(1.4),
+  out: () => zoom(1 / 1.4),
+  fit: () => aim("fit"),
+  follow: () => aim("follow"),
+};
+// A presenter's clicker sends PageUp and PageDown.
+const keys = {
+  Home: "first", End: "last", ArrowLeft: "back", ArrowRight: "next", PageUp: "back", PageDown: "next",
+  " ": "play", "+": "in", "=": "in", "-": "out", f: "fit", c: "follow",
+};
+for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
+addEventListener("keydown", (event) => {
+  if (!(event.key in keys) || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  actions[keys[event.key]]();
+});
+addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
+byId("slider").max = last;
+byId("slider").oninput = (event) => go(Number(event.target.value));
+byId("speed").selectedIndex = map ? (last > 100 ? 3 : 2) : last > 100 ? 2 : 1;
+
+byId("view").addEventListener("wheel", (event) => {
+  event.preventDefault();
+  const { left, top } = byId("stage").getBoundingClientRect();
+  zoom(Math.exp(-event.deltaY / (event.deltaMode ? 15 : 400)), event.clientX - left, event.clientY - top);
+}, { passive: false });
+byId("view").onpointerdown = (event) => byId("view").setPointerCapture(event.pointerId);
+byId("view").onpointermove = (event) => {
+  if (!byId("view").hasPointerCapture(event.pointerId)) return;
+  camera.x += event.movementX;
+  camera.y += event.movementY;
+  aim("free");
+};
+
+byId("legend").append(...legend.map((entry) => drawn(entry, 15)));
+show(0);
+new ResizeObserver(() => aim(camera.mode)).observe(byId("stage"));
