@@ -1,0 +1,70 @@
+"""`searchlab audit`"""
+
+import json
+import sys
+from argparse import Namespace
+from contextlib import redirect_stdout
+from functools import reduce
+
+import numpy as np
+
+from searchlab.cli import FAILED
+from searchlab.cli.printing import complain, say
+from searchlab.cli.progress import Display
+from searchlab.cli.run_command import print_config
+from searchlab.engine import preparation
+from searchlab.errors import InputError, whole
+from searchlab.rows import measures
+from searchlab.sweep import overrides
+from searchlab.sweep.composing import resolved
+from searchlab.sweep.config import Config, compose
+from searchlab.sweep.plan import Plan, make_plan
+from searchlab.teaching import audit
+from searchlab.teaching.audit_result import Audit
+
+
+def main(arguments: Namespace) -> int:
+    config = compose(arguments.overrides)
+    if arguments.cfg:
+        return print_config(config)
+    audit.refuse_search_keys(overrides.parse(word).key for word in arguments.overrides)
+    try:
+        with redirect_stdout(sys.stderr if arguments.json else sys.stdout):  # users' code may print
+            found = _audit(config)
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:  # in the user's problem; a heuristic's is a finding
+        text = measures.failure(error)["error"]
+        complain(text)
+        if arguments.json:
+            print(json.dumps({"passed": False, "error": text}))
+        return FAILED
+    if arguments.json:
+        print(json.dumps(found.to_dict(), allow_nan=False))
+    else:
+        say(found)
+    return 0 if found.passed else FAILED
+
+
+def _audit(config: Config) -> Audit:
+    plan = make_plan(config)
+    names = _heuristics(plan)
+    subjects = [
+        audit.Subject(part.instances, reduce(np.union1d, [entry.indices for entry in part.entries]))
+        for part in plan.parts
+    ]
+    seed = whole("problem.seed", resolved(plan.settings, "problem")["problem"].get("seed", 0))
+    with Display() as display, preparation.listening(lambda *news: display.preparing(0, *news)):
+        return audit.run(subjects, names, plan.parts[0].entries[0].limits, seed)
+
+
+def _heuristics(plan: Plan) -> list[str]:
+    """One verdict covers all the problems, so they must be alike."""
+    named = [[entry.variant.heuristic for entry in part.entries] for part in plan.parts]
+    kinds = {part.instances.samples()[0].kind for part in plan.parts}
+    if len(kinds) > 1 or any(set(names) != set(named[0]) for names in named):
+        reason = "these problems differ in kind or in their heuristics; audit them one at a time"
+        raise InputError(". ".join([reason, *plan.notes]))
+    if not any(named[0]):
+        raise InputError("the experiment uses no heuristic, so there is nothing to audit")
+    return [name for name in dict.fromkeys(named[0]) if name]

@@ -1,0 +1,209 @@
+"""Audits heuristics on a set of instances: each goal once, for as many goals as the limits allow."""
+
+import itertools
+import math
+import traceback
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from searchlab.algorithms.declaration import SETTINGS
+from searchlab.engine import preparation
+from searchlab.engine.budget import MEGABYTE, Budget, Limits
+from searchlab.engine.estimator import HOPELESS, estimate_all
+from searchlab.engine.jit import Array
+from searchlab.engine.task import Task
+from searchlab.errors import InputError
+from searchlab.problems import heuristics
+from searchlab.problems.instances import InstanceSet
+from searchlab.problems.problem import Problem
+from searchlab.teaching.audit_checks import Examiner, Ground
+from searchlab.teaching.audit_region import chart, scope
+from searchlab.teaching.audit_result import Audit, Comparison, Coverage
+
+# The states that an audit takes on, unless limits.expanded says otherwise.
+USUAL_STATES, USUAL_INTERPRETED_STATES = 2_000_000, 250_000
+_USUAL_OBJECTS_MB = 1000  # a user's states may grow without end
+MAX_INSTANCES = 20_000  # of one set
+_LEAST_CHARGE = 1000  # setting up a goal takes as long as so many states do
+_BYTES_A_STATE, _BYTES_A_WORD = 500, 40  # roughly, with its arcs and all working copies
+_PACKAGE = Path(__file__).parents[1]
+
+
+class Subject(NamedTuple):
+    instances: InstanceSet
+    indices: Sequence[int] | Array
+
+
+@dataclass
+class _Goal:
+    problem: Problem
+    label: str
+    ids: list[str] = field(default_factory=list)  # in the set with that label
+    count: int = 0  # of instances, in any set
+    optima: dict[Any, int] = field(default_factory=dict)
+
+
+def run(subjects: list[Subject], names: list[str], limits: Limits, seed: int) -> Audit:
+    """`names` are heuristics that fit every subject."""
+    goals, left_out = _goals(subjects)
+    total = sum(len(subject.indices) for subject in subjects) - len(left_out)
+    with preparation.preparing("auditing"):
+        auditor, instances = _Auditor(names, limits, seed), 0
+        for goal in goals:
+            if not auditor.audit(goal):
+                break
+            instances += goal.count
+    exhaustive = instances == total and all(part.exhaustive for part in auditor.covered)
+    findings = [examiner.concluded(exhaustive) for examiner in auditor.examiners]
+    return Audit(
+        goals[0].problem.kind, [subject.instances.label for subject in subjects],
+        not any(finding.counterexamples for finding in findings), exhaustive, total, instances,
+        left_out, auditor.covered, {finding.name: finding for finding in findings},
+        list(auditor.comparisons(exhaustive)),
+    )  # fmt: skip
+
+
+def refuse_search_keys(keys: Iterable[str]) -> None:
+    for key in keys:
+        if key != "heuristic" and key.partition(".")[0] in ("algorithm", *SETTINGS):
+            hint = "; for a weight, write a heuristic such as 2*manhattan" * (key == "w")
+            raise InputError(f"an audit does not use {key}{hint}")
+
+
+def _goals(subjects: list[Subject]) -> tuple[list[_Goal], list[str]]:
+    """In the order of their first instances; and why some instances cannot be made."""
+    goals: dict[Any, _Goal] = {}
+    left_out = []
+    for instances, indices in subjects:
+        for index in map(int, indices[:MAX_INSTANCES]):
+            try:
+                problem = instances.stand_in or instances.problem(index)
+            except InputError as error:  # as for a scenario's row that ends in a wall
+                left_out.append(f"instance {instances.id(index)}: {error}")
+                continue
+            # Graphs that differ only in their estimates have the same key, but not content.
+            shared = problem.same_goal_key() or (instances.label, index)
+            key = shared, instances.content if problem.state_count else None
+            goal = goals.setdefault(key, _Goal(problem, instances.label))
+            goal.count += 1
+            if goal.label == instances.label:
+                goal.ids.append(instances.id(index))
+            if instances.proved:
+                goal.optima[problem.start] = instances.proved[index]
+        if instances.stand_in:  # it stands for those that were not looked at, too
+            goal.count += len(indices[MAX_INSTANCES:])
+    if not goals:
+        raise InputError(left_out[0])
+    return list(goals.values()), left_out
+
+
+class _Auditor:
+    def __init__(self, names: list[str], limits: Limits, seed: int) -> None:
+        self.names, self.limits, self.seed = names, limits, seed
+        self.examiners = [Examiner(label) for label in _distinct(names)]
+        self.covered: list[Coverage] = []
+        self._higher: Counter[tuple[int, int]] = Counter()  # states, by pair of heuristics
+        self._clock = Budget(Limits(limits.seconds), interpreted=False)
+        self._spent, self._is_full = 0, False
+
+    def audit(self, goal: _Goal) -> bool:
+        """False if there is no room for it. There always is for the first."""
+        problem, sound = goal.problem, self._sound()
+        if self.covered and (self._is_full or self._clock.spent() or not sound):
+            return False
+        tasks = {n: self._task(problem, n) for n in sound}
+        most, budget = self._allowance(problem, any(task.interpreted for task in tasks.values()))
+        region = chart(problem, list(tasks.values()), goal.optima, most, self.seed, budget)
+        shown = None if problem.goal is None else problem.show(problem.goal)
+        coverage = Coverage(goal.label, goal.ids, shown, scope(problem), False, 0, 0)
+        ground = Ground(problem, region, coverage)
+        estimates = self._estimates(ground, tasks)
+        for n, h in estimates.items():
+            self.examiners[n].examine(ground, h)
+        for one, other in itertools.permutations(estimates, 2):
+            self._higher[one, other] += int(ground.above(estimates[one], estimates[other]).sum())
+
+        region = ground.region
+        coverage.exhaustive, coverage.states = region.exhaustive, len(region)
+        coverage.arcs = len(region.arcs)
+        self.covered.append(coverage)
+        self._spent += (charge := max(len(region), _LEAST_CHARGE))
+        self._is_full = self._spent + charge > most  # the next goal is likely to take as many
+        preparation.report(min(1, self._spent / max(most, 1)))
+        return True
+
+    def comparisons(self, exhaustive: bool) -> Iterator[Comparison]:
+        for pair in itertools.combinations(self._sound(), 2):
+            one, other = pair if self._higher[pair] >= self._higher[pair[::-1]] else pair[::-1]
+            higher, lower = self._higher[one, other], self._higher[other, one]
+            first, second = self.examiners[one].finding.name, self.examiners[other].finding.name
+            relation = "neither" if lower else "dominates" if higher else "equal"
+            yield Comparison(first, second, relation, exhaustive or lower > 0, higher, lower)
+
+    def _sound(self) -> list[int]:
+        return [n for n, examiner in enumerate(self.examiners) if not examiner.finding.error]
+
+    def _task(self, problem: Problem, n: int) -> Task:
+        if reason := heuristics.misfit(problem, self.names[n]):
+            raise InputError(f"heuristic={self.names[n]} does not fit: {reason}")
+        self.examiners[n].is_promised(heuristics.promise(problem, self.names[n]))
+        return heuristics.task_for(problem, self.names[n])
+
+    def _allowance(self, problem: Problem, interpreted: bool) -> tuple[int, Budget]:
+        """The most states for one goal, and the share of the limits that finding them may take."""
+        seconds, memory_mb, most = self.limits.seconds, self.limits.memory_mb, self.limits.expanded
+        objects_mb = math.inf if memory_mb is None else memory_mb / 2
+        if most is None:
+            most = USUAL_INTERPRETED_STATES if interpreted else USUAL_STATES
+            objects_mb = min(objects_mb, _USUAL_OBJECTS_MB)
+        if memory_mb is not None:
+            state_bytes = _BYTES_A_STATE + _BYTES_A_WORD * len(problem.encode(problem.start))
+            most = min(most, int(memory_mb * MEGABYTE / state_bytes))
+        share = Limits(seconds and (seconds - self._clock.seconds) / 3, objects_mb)
+        return most, Budget(share, problem.interpreted)
+
+    def _estimates(self, ground: Ground, tasks: dict[int, Task]) -> dict[int, Array]:
+        """Of the heuristics that do not fail. If time runs out, the region ends where they do."""
+        states = ground.region.states
+        found = {n: np.full(len(states), np.nan) for n in tasks}
+        step = 32 if any(task.interpreted for task in tasks.values()) else 1 << 12
+        for begin in range(0, len(states), step):
+            if begin and self._clock.spent():
+                ground.region = ground.region.nearest(begin)
+                break
+            for n in list(found):
+                task, part = tasks[n], found[n][begin : begin + step]
+                try:
+                    estimate_all(task.space, task.estimator, states[begin : begin + step], part)
+                except (Exception, SystemExit) as error:
+                    row = begin + int(np.isnan(part).argmax())
+                    self.examiners[n].failed(ground, row, _explained(error, task, self.names[n]))
+                    del found[n]
+        for h in found.values():
+            h[abs(h) >= HOPELESS] *= math.inf
+        return {n: h[: len(ground.region)] for n, h in found.items()}
+
+
+def _distinct(names: list[str]) -> Iterator[str]:
+    """Two functions may have one name, as lambdas do."""
+    seen: Counter[str] = Counter()
+    for name in map(str, names):
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name} #{seen[name]}"
+
+
+def _explained(error: BaseException, task: Task, heuristic: str) -> str:
+    """The user's traceback; only the message if the error did not arise in their code."""
+    try:
+        heuristics.explain_failure(task, heuristic)
+    except Exception as in_python:
+        error = in_python
+    report = traceback.TracebackException.from_exception(error)
+    while report.stack and Path(report.stack[0].filename).is_relative_to(_PACKAGE):
+        del report.stack[0]
+    return "".join(report.format()).strip()

@@ -1,0 +1,164 @@
+"""Gathers states and the real arcs between them, for an audit: by search, by walks or by number."""
+
+import dataclasses
+import random
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from searchlab.algorithms.best_first_loop import BestFirst, Rules
+from searchlab.algorithms.exhaustive import ARC, Atlas
+from searchlab.engine.budget import Budget, Limits
+from searchlab.engine.frontier import CLOSED, FIRST_STAYS, REPLACED, Policy
+from searchlab.engine.index import SLOT, Direct
+from searchlab.engine.jit import Array
+from searchlab.engine.order import Order
+from searchlab.engine.space import NO_STATE
+from searchlab.engine.stepping import Stepper
+from searchlab.engine.task import Task
+from searchlab.problems.grid.problem import GridProblem
+from searchlab.problems.heuristics import task_for
+from searchlab.problems.problem import Problem
+
+_CHEAPEST_FIRST = Policy(Order(per_g=1.0, newest_first=False))
+_WALK_LENGTHS = (32, 64, 128, 512)
+_FAILURES = (Exception, SystemExit)
+
+
+class Patch(NamedTuple):
+    """A part of a space. An arc's ends are rows of `states`."""
+
+    states: Array
+    arcs: Array
+    listed: Array  # by state: whether all its arcs are here
+    radius: float = 0.0  # from `around`: every state that is nearer the start is listed
+
+    def turned(self) -> "Patch":
+        """With its arcs the other way round."""
+        return self._replace(arcs=arcs_of(self.arcs["head"], self.arcs["tail"], self.arcs["cost"]))
+
+
+def arcs_of(tails: Array, heads: Array, costs: Array) -> Array:
+    arcs = np.empty(len(tails), ARC)
+    arcs["tail"], arcs["head"], arcs["cost"] = tails, heads, costs
+    return arcs
+
+
+def around(task: Task, most: int, budget: Budget) -> Patch:
+    """The states nearest the start: all that it reaches, if they are no more than `most`."""
+    rules = Rules(test_when_selected=False, max_stored=most + 1)
+    return _searched(task, _CHEAPEST_FIRST, rules, budget)
+
+
+def hunt(task: Task, most: int, budget: Budget, dives: bool = False) -> list[Patch]:
+    """What greedy search meets. It ends at a goal, unless it dives: then ties go to the newest.
+
+    A heuristic that raises here will again when it is audited, since that state is kept.
+    """
+    try:
+        task.estimates(task.start[None])
+    except _FAILURES:
+        return []
+    policy = Policy(Order(per_h=1.0, newest_first=dives), FIRST_STAYS)
+    rules = Rules(test_when_selected=not dives, max_stored=most + 1)
+    return [_searched(task, policy, rules, budget, forgiven=_FAILURES)]
+
+
+def every_state(problem: Problem) -> Patch:
+    """All of a graph or a map, whatever connects with what."""
+    states = np.arange(problem.state_count)[:, None]
+    if isinstance(problem, GridProblem):
+        rows, columns = np.nonzero(problem.terrain.cells)
+        states = problem.encode((columns, rows)).T  # type: ignore[arg-type]
+    slots = np.zeros(problem.state_count, SLOT)
+    slots[states[:, 0]] = rows = np.arange(1, len(states) + 1)
+    atlas = _atlas(task_for(problem), Direct(slots), np.insert(states, 0, NO_STATE, axis=0))
+    arcs = atlas.arcs(rows)
+    arcs["tail"] -= 1
+    arcs["head"] -= 1
+    return Patch(states, arcs, np.ones(len(states), np.bool_))
+
+
+def walks(task: Task, guide: Task, most: int, rng: random.Random, budget: Budget) -> list[Patch]:
+    """Random walks from the start, with the arcs out of each state on them, about `most` in all.
+
+    Every other walk climbs `guide`. It gets far in few steps, so its cost is a tight bound.
+    """
+    stepper, patches = Stepper(task), list[Patch]()
+    while most > 0 and not budget.spent():
+        states, tails, costs = [task.start[None]], [], []
+        state, before, row, size = task.start, task.start, 0, 1
+        for _ in range(rng.choice(_WALK_LENGTHS)):
+            children, _, step_costs = stepper.successors(state)
+            if not len(children) or size > most:
+                break
+            appeal = guide.estimates(children) - step_costs if len(patches) % 2 else 0 * step_costs
+            appeal[(children == before).all(axis=1)] = -np.inf
+            chosen = rng.choice(np.flatnonzero(appeal == appeal.max()))
+            states.append(children)
+            tails += [row] * len(children)
+            costs += step_costs.tolist()
+            state, before, row, size = children[chosen], state, size + chosen, size + len(children)
+        if size == 1:
+            break
+        arcs = arcs_of(np.array(tails), np.arange(1, size), np.array(costs))
+        patches.append(Patch(np.concatenate(states), arcs, np.zeros(size, np.bool_)))
+        most -= size
+    return patches
+
+
+def joined(patches: list[Patch]) -> Patch:
+    """With each state and each arc once."""
+    states = np.concatenate([patch.states for patch in patches])
+    whole_rows = states.view(f"V{states[0].nbytes}" if states.shape[1] > 1 else np.int64)
+    _, firsts, rows = np.unique(whole_rows[:, 0], return_index=True, return_inverse=True)
+    offsets = np.cumsum([0, *(len(patch.states) for patch in patches[:-1])])
+    arcs = np.concatenate([patch.arcs for patch in patches])
+    shifts = np.repeat(offsets, [len(patch.arcs) for patch in patches])
+    tails, heads = rows[arcs["tail"] + shifts], rows[arcs["head"] + shifts]
+    _, kept = np.unique(tails * len(firsts) + heads, return_index=True)
+    listed = np.zeros(len(firsts), np.bool_)
+    listed[rows[np.concatenate([patch.listed for patch in patches])]] = True
+    return Patch(states[firsts], arcs_of(tails, heads, arcs["cost"])[kept], listed)
+
+
+def goals_among(task: Task, states: Array) -> Array:
+    """Their rows."""
+    padded = np.insert(states, 0, NO_STATE, axis=0)
+    return _atlas(task, Direct(np.zeros(0, SLOT)), padded).goal_rows() - 1
+
+
+def _atlas(task: Task, lookup: Direct, states: Array) -> Atlas:
+    return Atlas(task.space, lookup, states, np.zeros(len(states)))
+
+
+def _searched(
+    task: Task, policy: Policy, rules: Rules, budget: Budget,
+    forgiven: tuple[type[BaseException], ...] = (),
+) -> Patch:  # fmt: skip
+    """`budget` is checked only between slices, so that what was found by then can be used."""
+    task, unlimited = dataclasses.replace(task, forget=None), Budget(Limits(), task.interpreted)
+    with unlimited.memory, BestFirst(task, unlimited, policy, rules) as search:
+        steps, tally = 8 if task.interpreted else 1 << 14, search.storage.frontier.tally
+        with suppress(*forgiven):
+            while not (tally["stored"] >= rules.max_stored or budget.spent()):
+                if search.advance(steps):
+                    break
+        return _patch_of(search)
+
+
+def _patch_of(search: BestFirst) -> Patch:
+    task, (states, nodes, index, _, _) = search.task, search.storage.frontier
+    nodes = nodes[: search.storage.size]
+    is_kept, listed = nodes["status"] != REPLACED, nodes["status"] == CLOSED
+    radius = float(nodes["g"][is_kept & ~listed].astype(float).min(initial=np.inf))
+    expanded = np.flatnonzero(listed)
+    if task.interpreted:  # a dead end of the user's may have successors, but no search asks
+        is_dead_end = Stepper(task).is_dead_end
+        expanded = expanded[[not is_dead_end(states[node]) for node in expanded]]
+    arcs = Atlas(task.space, index, states, np.zeros(0)).arcs(expanded)
+    listed[arcs["tail"][arcs["head"] == 0]] = False
+    arcs, rows = arcs[arcs["head"] != 0], np.cumsum(is_kept, dtype=np.int32) - 1
+    arcs["tail"], arcs["head"] = rows[arcs["tail"]], rows[arcs["head"]]
+    return Patch(states[: len(nodes)][is_kept], arcs, listed[is_kept], radius)
