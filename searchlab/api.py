@@ -1,23 +1,25 @@
-"""`searchlab.solve`: one search, in this process."""
+"""`searchlab.solve` and `searchlab.audit`, which work in this process."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from searchlab import presets, problems, usercode
 from searchlab.algorithms import ALGORITHMS
 from searchlab.algorithms.declaration import SETTINGS, Variant
 from searchlab.engine.budget import Budget, Limits
-from searchlab.errors import InputError, number, one_of, unknown
+from searchlab.errors import InputError, number, one_of, unknown, whole
 from searchlab.problems import graph, python
 from searchlab.problems.instances import InstanceSet
 from searchlab.solving import variants
 from searchlab.solving.result import Result
 from searchlab.solving.search import search
+from searchlab.teaching.audit_result import Audit
 from searchlab.teaching.picture_file import checked
 from searchlab.teaching.trace import Tracer, steps_wanted
 
 _LIMITS = ("seconds", "memory_mb", "expanded")
+_Heuristic = str | Callable[..., float]
 
 
 def solve(
@@ -79,6 +81,46 @@ def solve_one(
     if file:
         result.picture(file)
     return result
+
+
+def audit(
+    problem: Any,
+    heuristic: _Heuristic | Iterable[_Heuristic] | None = None,
+    *,
+    limits: dict[str, float | None] | None = None,
+    instances: object = None,
+    **keys: Any,
+) -> Audit:
+    """Check whether heuristics are admissible, consistent and 0 at the goals, and compare them.
+
+    `problem` and `keys` are as for `solve`, and `instances` chooses among a set's, as in "1-20,79".
+    `limits["expanded"]` is the most states to take on; a larger space is sampled.
+
+    >>> found = audit("tiles", ["manhattan", "pdb"], size=3)
+    >>> found["manhattan"].consistent, found["pdb"].admissible, found["pdb"].consistent
+    (True, True, False)
+    """
+    from searchlab.teaching.audit import Subject, refuse_search_keys, run  # SciPy is slow to load
+
+    refuse_search_keys(keys)
+    wanted = keys.pop("instance", instances)
+    found = _instances(problem, keys)
+    is_one = isinstance(heuristic, str) or not isinstance(heuristic, Iterable)
+    names = []
+    for each in [heuristic] if is_one else heuristic:  # type: ignore[union-attr]
+        variant = variants.variant_of({"name": "astar"}, {"heuristic": each})
+        names.append(variants.fitted(variant, found.samples()[0]).heuristic or "zero")
+    if not names:
+        raise InputError("heuristic is empty, so there is nothing to audit")
+    subject, seed = Subject(found, found.select(wanted)), whole("seed", keys.get("seed", 0))
+    return run([subject], list(dict.fromkeys(names)), _limits(limits), seed)
+
+
+def _limits(limits: dict[str, float | None] | None) -> Limits:
+    given = presets.defaults()["limits"] | (limits or {})
+    for key in given.keys() - set(_LIMITS):
+        raise unknown("limit", key, _LIMITS)
+    return variants.limits_of(**given)
 
 
 def _instances(problem: Any, keys: dict[str, Any]) -> InstanceSet:
