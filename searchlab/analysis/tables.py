@@ -1,26 +1,25 @@
-"""The tables that end a sweep."""
+"""What was solved, with how much work, and how well. Each table keeps problems apart."""
 
 import numpy as np
 import pandas
+from pandas import DataFrame, Series
 
-KEYS = ["problem", "variant"]
+from searchlab.analysis.runs import KEYS, LIMITS, floored, geometric_means, plain, tidy
+
+OUTCOMES = "solved unsolvable gave_up time_limit memory_limit node_limit error".split()
+_ROUNDING = 1 + 1e-9  # of sums of float costs
 
 
-def summary(rows: pandas.DataFrame) -> pandas.DataFrame:
+def summary(rows: DataFrame) -> DataFrame:
     """A row for each problem and variant. Means are geometric, over the runs that it solved."""
     solved = rows["status"] == "solved"
     logs = {
-        name: np.log(rows[name].astype(float).where(solved).clip(lower=floor))
-        for name, floor in (
-            ("expanded", 1),
-            ("generated", 1),
-            ("seconds", 1e-9),
-            ("ebf_optimal", 0),
-        )
+        name: np.log(floored(rows, name).where(solved))
+        for name in ("expanded", "generated", "seconds", "ebf_optimal")
     }
     known = rows["is_optimal"].astype(float)
     parts = rows[[*KEYS, "suboptimality"]].assign(solved=solved, optimal=known, **logs)
-    table = parts.groupby(KEYS, sort=False).agg(
+    table = parts.groupby(KEYS, sort=False, dropna=False).agg(
         runs=("solved", "size"),
         solved=("solved", "sum"),
         **{name: (name, "mean") for name in logs},
@@ -32,11 +31,90 @@ def summary(rows: pandas.DataFrame) -> pandas.DataFrame:
     return table.reset_index()
 
 
-def published_disagreements(rows: pandas.DataFrame) -> pandas.DataFrame:
+def coverage(rows: DataFrame) -> DataFrame:
+    """Each variant's runs, the share that it solved, and how many ended in each status."""
+    runs = tidy(rows)
+    ended = {name: runs["status"] == name for name in OUTCOMES}
+    table = runs[KEYS].assign(runs=1, **ended).groupby(KEYS).sum()
+    table.insert(1, "coverage", table["solved"] / table["runs"])
+    return plain(table)
+
+
+def limits(rows: DataFrame) -> DataFrame:
+    """How many runs each variant made under each set of limits. Null is no limit."""
+    return plain(tidy(rows).groupby([*KEYS, *LIMITS], dropna=False).size().to_frame("runs"))
+
+
+def means(rows: DataFrame) -> DataFrame:
+    """Geometric means over the `instances` that all `compared` variants solved.
+
+    A variant that solved too few of them is not compared, and has no means. `relative` is the
+    nodes generated against the compared variant with fewest, on the common instances that it solved.
+    """
+    runs = tidy(rows)
+    common = runs[runs["in_common"]]
+    names = ["expanded", "generated", "leaves", "seconds", "branching", "penetrance"]
+    averages = geometric_means(common, KEYS, names)
+    fewest = averages.sort_values("generated", kind="stable").groupby("problem").head(1).index
+    best = common[pandas.MultiIndex.from_frame(common[KEYS]).isin(fewest)].set_index("case")
+    shared = runs["solved"] & runs["case"].isin(best.index)
+    ratio = floored(runs, "generated") / runs["case"].map(floored(best, "generated"))
+    marked = runs[[*KEYS, "compared"]].assign(
+        instances=shared,
+        optimum_known=shared & runs["optimal_cost"].notna(),
+        relative=ratio.where(shared),
+    )
+    groups = marked.groupby(KEYS)
+    counts = groups.agg({"compared": "any", "instances": "sum", "optimum_known": "sum"})
+    return plain(counts.join(averages).join(geometric_means(marked, KEYS, ["relative"])))
+
+
+def optimality(rows: DataFrame) -> DataFrame:
+    """Solution quality, over each variant's solved runs whose optimum is known."""
+    runs = tidy(rows)
+    groups = runs.assign(breach=_breaches(runs)).groupby(KEYS)
+    table = groups.agg(
+        solved=("solved", "sum"),
+        optimum_known=("suboptimality", "count"),
+        optimal=("is_optimal", "mean"),
+        suboptimality=("suboptimality", "mean"),
+        worst_suboptimality=("suboptimality", "max"),
+        bound=("bound", "max"),
+        breaches=("breach", "sum"),
+    )
+    return plain(table)
+
+
+def bound_breaches(rows: DataFrame) -> DataFrame:
+    """Runs that cost more than `bound` times the optimum, or times any solution that was found."""
+    runs = tidy(rows)
+    table = runs.loc[_breaches(runs), [*KEYS, "instance", "cost", "best_cost", "bound"]]
+    table = table.assign(ratio=table["cost"] / table["best_cost"])
+    return plain(table.sort_values(["problem", "ratio"], ascending=[True, False]))
+
+
+def published_disagreements(rows: DataFrame) -> DataFrame:
     """Instances whose proved optimum is not what the user's file claims, as far as that is rounded."""
     claimed = rows["published_cost"]
-    differs = (rows["optimal_cost"] - claimed).abs() > np.maximum(0.00501, 5e-6 * claimed)
+    differs = (rows["optimal_cost"] - claimed).abs() > _rounding_of(claimed)
     # MovingAI scenarios give 0 where there is no path.
     wrongly_solvable = (rows["status"] == "unsolvable") & (claimed > 0) & np.isfinite(claimed)
     columns = ["problem", "instance", "published_cost", "optimal_cost"]
-    return rows.loc[differs | wrongly_solvable, columns].drop_duplicates(ignore_index=True)
+    return plain(rows.loc[differs | wrongly_solvable, columns].drop_duplicates())
+
+
+def cheaper_than_published(rows: DataFrame) -> DataFrame:
+    """Instances with no proved optimum, on which a solution costs less than the file claims."""
+    runs = tidy(rows)
+    claimed = runs["published_cost"]
+    cheaper = runs["optimal_cost"].isna() & (claimed - runs["best_cost"] > _rounding_of(claimed))
+    columns = ["problem", "instance", "published_cost", "best_cost"]
+    return plain(runs.loc[cheaper, columns].drop_duplicates())
+
+
+def _breaches(runs: DataFrame) -> Series:
+    return runs["cost"] > runs["bound"] * runs["best_cost"] * _ROUNDING
+
+
+def _rounding_of(claimed: Series) -> Series:
+    return np.maximum(0.00501, 5e-6 * claimed.replace(np.inf, 0))

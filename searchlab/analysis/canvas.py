@@ -1,0 +1,250 @@
+"""What all figures share: panels, axes, styles, legends and fonts. It leaves pyplot alone."""
+
+import functools
+import io
+import math
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import font_manager, ticker
+from matplotlib.figure import Figure
+from matplotlib.ft2font import FT2Font
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+from pandas import DataFrame
+
+from searchlab.analysis.formats import visible
+from searchlab.analysis.paired import MEASURES
+from searchlab.analysis.runs import tidy
+from searchlab.errors import InputError, one_of
+
+WIDTH, MOST_PANELS = 8.4, 48
+FEW_VARIANTS, MOST_VARIANTS = 8, 40
+GREY, SMALL = "#737b86", 8
+_FONT = "DejaVu Sans"  # it comes with matplotlib
+_COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #5b3a9b #8c564b #8a9a1b #30343b".split()
+_MARKERS, _DASHES = "os^DvP<X>*", ("-", (0, (5, 1.5)), (0, (2, 1)), "-.")
+
+Style = dict[str, Any]
+
+
+class Chart(Figure):
+    """A matplotlib figure that a notebook shows without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png", dpi=110)
+        return image.getvalue()
+
+
+def drawable(rows: DataFrame, key: str = "problem") -> list[tuple[str, DataFrame]]:
+    """The runs of each problem or family, cut to as many variants as can be told apart."""
+    found = []
+    for title, runs in tidy(rows).groupby(key):
+        names = runs["variant"].drop_duplicates().sort_values()
+        if len(names) > MOST_VARIANTS:
+            chosen = names.iloc[np.linspace(0, len(names) - 1, MOST_VARIANTS).round().astype(int)]
+            title = f"{title} ({MOST_VARIANTS} of {len(names):,} variants)"
+            runs = runs[runs["variant"].isin(chosen)]
+        if len(runs["variant"].cat.categories) > MOST_VARIANTS:  # too many for a style each
+            runs = runs.assign(variant=runs["variant"].cat.remove_unused_categories())
+        found.append((title, runs))
+    return found
+
+
+def panels(titles: Sequence[str], height: float = 4.2, columns: int = 2) -> tuple[Chart, list[Any]]:
+    """A panel for each title. `height` is that of a panel that has the whole width."""
+    if len(titles) > MOST_PANELS:
+        raise InputError(
+            f"this figure would have {len(titles):,} panels, and {MOST_PANELS} is the most: "
+            "give it the rows of fewer problems"
+        )
+    titles = titles or ["no runs"]
+    columns = min(columns, len(titles))
+    lines = math.ceil(len(titles) / columns)
+    tall = height if columns == 1 else min(height, 0.45 + WIDTH / columns * 0.85)
+    chart = Chart(
+        (WIDTH, 0.3 + tall * lines), layout=ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.06)
+    )
+    grid = chart.add_gridspec(lines, columns)
+    found = [chart.add_subplot(grid[n]) for n in range(len(titles))]
+    for axes, title in zip(found, titles, strict=True):
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines[["left", "bottom"]].set_color(GREY)
+        axes.tick_params(labelsize=SMALL, color=GREY, length=3)
+        axes.grid(color=GREY, alpha=0.16, linewidth=0.6)
+        axes.set_axisbelow(True)
+        if len(set(titles)) > 1:
+            axes.set_title(wrapped(title, 90 // columns), fontsize=SMALL + 1)
+    if len(set(titles)) == 1:
+        chart.suptitle(wrapped(titles[0], 90), fontsize=SMALL + 2)
+    return chart, found
+
+
+def has_data(axes: Any, data: Any) -> bool:
+    """If there is none, the panel says so."""
+    if not len(data):
+        axes.set_axis_off()
+        axes.text(0.5, 0.5, "nothing to show", color=GREY, ha="center", transform=axes.transAxes)
+    return bool(len(data))
+
+
+def styles(names: Iterable[str]) -> dict[str, Style]:
+    """Colour, marker and dashes. Pass all variants, and each looks the same in every figure."""
+    return {
+        name: {
+            "color": _COLOURS[n % 10],
+            "marker": _MARKERS[(n + n // 10 * 3) % 10],
+            "linestyle": _DASHES[n // 10 % 4],
+            "markersize": 4.5,
+            "linewidth": 1.4,
+        }
+        for n, name in enumerate(names)
+    }
+
+
+def variant_style(runs: DataFrame, variant: str, used: dict[str, Style], **changes: Any) -> Style:
+    """Its style, which is noted in `used` for the legend."""
+    used[variant] = styles(runs["variant"].cat.categories)[variant] | changes
+    return used[variant]
+
+
+def swatch(colour: str) -> Style:
+    return {"color": colour, "linewidth": 7, "solid_capstyle": "butt"}
+
+
+def label(axis: Any, text: str) -> None:
+    axis.set_label_text(text, fontsize=SMALL + 1)
+
+
+def logarithmic(axis: Any, measure: str | None = None, most: int = 8) -> None:
+    """Call it after drawing: the ticks suit the range."""
+    least, greatest = axis.get_data_interval()
+    if greatest < least * 1.5:  # a range of nothing has no ticks
+        axis.set_data_interval(least / 1.25, greatest * 1.25)
+    axis.axes.set(**{f"{axis.axis_name}scale": "log"})
+    low, high = getattr(axis.axes, f"get_{axis.axis_name}lim")()
+    decades = math.log10(high / low)
+    if decades < 0.7:
+        axis.set_major_locator(ticker.MaxNLocator(max(3, most - 2), steps=[1, 2, 5, 10]))
+    else:
+        steps = (1, 2, 5) if decades * 3 <= most else (1, 3) if decades * 2 <= most else (1,)
+        axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=most + 1))
+    axis.set_minor_locator(ticker.NullLocator())
+    axis.set_major_formatter(ticker.EngFormatter("s") if measure == "seconds" else _short)
+
+
+def stretch_near_one(axis: Any, values: Any) -> bool:
+    """If a few of these ratios would squeeze the rest against 1, widens the scale there."""
+    logs = np.log(np.asarray(values, float))
+    typical = max(np.median(abs(logs)), 0.02)
+    if logs.max() < max(6 * typical, math.log(3)):
+        return False
+    forward, back = (
+        lambda x: np.arcsinh(np.log(np.maximum(x, 1e-9)) / typical),
+        lambda y: np.exp(np.sinh(np.minimum(y, 8)) * typical),
+    )
+    low, high = forward(min(np.min(values), 1)), forward(np.max(values))
+    getattr(axis.axes, f"set_{axis.axis_name}scale")("function", functions=(forward, back))
+    ticks = [1.0]
+    for tick in (1.02, 1.05, 1.1, 1.2, 1.5, 2, 3, 5, 10, 30, 100, 1e3, 1e4, 1e6):
+        if forward(tick) - forward(ticks[-1]) > (high - low) / 14:
+            ticks.append(tick)
+    axis.set_major_locator(ticker.FixedLocator(ticks))
+    axis.set_major_formatter(_short)
+    span = back(np.array([low, high]) + np.array([-0.04, 0.06]) * (high - low))
+    axis.axes.set(**{f"{axis.axis_name}lim": span})
+    return True
+
+
+def whole_numbers(axis: Any) -> None:
+    axis.set_major_locator(ticker.MaxNLocator(7, integer=True, steps=[1, 2, 4, 5, 10]))
+    axis.set_major_formatter("{x:,.0f}")
+
+
+def measure_name(measure: str) -> str:
+    return MEASURES[one_of("measure", measure, MEASURES)]
+
+
+def name_ticks(axis: Any, names: Sequence[str], size: float = SMALL, **text: Any) -> None:
+    labels = [wrapped(name) for name in names]
+    axis.set_ticks(range(len(names)), labels, fontsize=size, parse_math=False, **text)
+
+
+def row_height(names: Iterable[str]) -> float:
+    """In inches: room for the longest of these names."""
+    return 0.08 + 0.13 * max((wrapped(name).count("\n") + 1 for name in names), default=1)
+
+
+def dots(axes: Any, x: Any, y: Any, style: Style, cells: int = 150) -> None:
+    """Of points that would cover each other on logarithmic axes, one is drawn."""
+    points = np.column_stack([x, y])
+    if len(points) > 300:
+        logs = np.log(points)
+        cell = ((logs - logs.min(axis=0)) / (np.ptp(logs, axis=0) + 1e-12) * cells).astype(int)
+        points = points[np.unique(cell @ [cells + 1, 1], return_index=True)[1]]
+    axes.plot(*points.T, **style | {"linestyle": "none", "rasterized": len(points) > 300})
+
+
+def finish(chart: Chart, entries: dict[str, Style] | None = None) -> Chart:
+    """Adds the legend below, and makes all text literal, in fonts that have its characters."""
+    if entries:
+        names = [wrapped(name) for name in entries]
+        longest = max(len(line) for name in names for line in name.split("\n"))
+        columns = max(1, min(len(names), int(WIDTH / (0.68 + 0.064 * longest))))
+        legend = chart.legend(
+            [Line2D([], [], **style) for style in entries.values()], ["."] * len(names),
+            loc="outside lower center", ncols=columns, frameon=False, fontsize=SMALL,
+            handlelength=3, columnspacing=1.4,
+        )  # fmt: skip
+        for text, name in zip(legend.get_texts(), names, strict=True):
+            text.set_text(name)  # as a label, one that starts with _ would be dropped
+        lines = math.ceil(len(names) / columns)
+        chart.set_figheight(chart.get_figheight() + 0.1 + lines * (row_height(entries) - 0.04))
+    texts = chart.findobj(Text)
+    families, _ = fonts_for(frozenset("".join(text.get_text() for text in texts)))
+    for text in texts:
+        text.set(parse_math=False, usetex=False, fontfamily=[*families, "sans-serif"])
+    return chart
+
+
+def wrapped(name: str, width: int = 52) -> str:
+    text = visible(name)
+    return text if len(text) <= width else textwrap.fill(text, width, max_lines=4, placeholder="…")
+
+
+def fonts_for(characters: frozenset[str]) -> tuple[list[str], str]:
+    """The installed families that draw these characters, and the characters that none does."""
+    usual = font_manager.get_font(font_manager.findfont(_FONT))
+    return _fallbacks("".join(sorted(c for c in characters if c > "~" and not _has(usual, c))))
+
+
+@functools.cache
+def _fallbacks(lacking: str) -> tuple[list[str], str]:
+    families = [_FONT]
+    for path in sorted(font_manager.findSystemFonts()) if lacking else ():
+        try:
+            font = FT2Font(path)
+            rest = "".join(c for c in lacking if not _has(font, c))
+            if rest != lacking and font.scalable and "last" not in font.family_name.lower():
+                font_manager.fontManager.addfont(path)  # it may be newer than matplotlib's list
+                families, lacking = [*families, font.family_name], rest
+        except (OSError, RuntimeError):  # a font that matplotlib cannot use
+            continue
+        if not lacking:
+            break
+    return families, lacking
+
+
+def _has(font: FT2Font, character: str) -> bool:
+    return bool(font.get_char_index(ord(character)))
+
+
+def _short(value: float, _: object = None) -> str:
+    for size, letter in ((1e15, ""), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if value >= size:
+            return f"{value / size:g}{letter}" if letter else f"{value:g}"
+    return f"{value:g}"

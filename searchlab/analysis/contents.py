@@ -1,0 +1,292 @@
+"""What a report says: the parts that the rows support, each with how it was computed."""
+
+import functools
+from collections.abc import Iterator
+
+from pandas import DataFrame
+
+from searchlab.analysis import (
+    canvas,
+    comparison_plots,
+    depth_plots,
+    depths,
+    paired,
+    paired_plots,
+    tables,
+)
+from searchlab.analysis.exhibits import Part, Picture, Section, Table, crossed, table
+from searchlab.analysis.formats import visible
+from searchlab.analysis.runs import LIMITS, plain
+from searchlab.analysis.tradeoffs import heuristic_worth, tradeoff
+
+MOST_PROBLEMS = 48  # with a section of their own
+_SCATTER_PANELS = 90  # in a whole report, as each takes a while to draw
+_MEANS_RULE = (
+    "Variants join from the one that solved most; one that would cut the common instances to under "
+    "a quarter of that variant's is set aside. A count of 0 is taken as 1."
+)
+
+
+def sections(runs: DataFrame, notices: DataFrame) -> list[Section]:
+    problems = runs.groupby("problem").indices
+    found = [_overview(runs, notices)] if len(problems) > 1 else []
+    detailed = list(problems)[:MOST_PROBLEMS]
+    panels = max(3, _SCATTER_PANELS // len(detailed))
+    for family, index in runs.groupby("family").indices.items():
+        members = [p for p in detailed if runs["family"].iloc[problems[p][0]] == family]
+        if not members:
+            continue
+        together = runs.take(index)
+        by_depth = list(_depth_parts(together, nested := family not in problems))
+        if nested and by_depth:
+            found.append(Section(family, _facts(together), by_depth))
+        for problem in members:
+            own = runs.take(problems[problem]) if nested else together
+            parts = [*_outcome_parts(own), *_quality_parts(own), *([] if nested else by_depth)]
+            parts += _paired_parts(own, panels)
+            said = list(notices[notices["problem"] == problem].itertuples())
+            found.append(Section(problem, _facts(own), parts, said, nested and bool(by_depth)))
+    return found
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def _facts(runs: DataFrame) -> str:
+    facts = [_counted(runs["variant"].nunique(), "variant"), _counted(len(runs), "run")]
+    facts.insert(0, _counted(runs["case"].nunique(), "instance"))
+    if runs["cost"].notna().any():
+        facts.append(
+            f"optimum known for {runs.loc[runs['optimal_cost'].notna(), 'case'].nunique():,}"
+        )
+    return " · ".join(facts)
+
+
+def _overview(runs: DataFrame, notices: DataFrame) -> Section:
+    cases = {
+        "in_common": runs["case"].where(runs["in_common"]),
+        "optimum_known": runs["case"].where(runs["optimal_cost"].notna()),
+    }
+    problems = runs[["problem", "variant", "case", "solved"]].assign(**cases).groupby("problem")
+    counts = problems.agg(
+        instances=("case", "nunique"), variants=("variant", "nunique"), runs=("case", "size"),
+        solved=("solved", "sum"), **{name: (name, "nunique") for name in cases},
+    )  # fmt: skip
+    counts = plain(counts)
+    counts["notices"] = (
+        counts["problem"].map(notices["problem"].value_counts()).fillna(0).astype(int)
+    )
+    method = "“In common” is the instances that all of a problem's compared variants solved."
+    if len(counts) > MOST_PROBLEMS:
+        method += f" The first {MOST_PROBLEMS} problems have a section; this overview has all."
+    covered, means = tables.coverage(runs), tables.means(runs)
+    side_by_side: list[Table | Picture] = [
+        crossed(
+            name, data, "problem", list(map(visible, data["problem"])), *values, caption=caption
+        )
+        for name, data, values, caption in (
+            ("coverage", covered, ["solved", "runs"], "Solved (runs)."),
+            ("means", means, ["generated"], "Nodes generated."),
+        )
+        if data[values[0]].notna().any()
+    ]
+    if len(counts) <= MOST_PROBLEMS and means["generated"].notna().any():
+        side_by_side.insert(0, Picture("means", comparison_plots.means_plot, runs))
+    parts = [
+        Part("Problems", method, [table("problems", counts)]),
+        Part(
+            "Side by side",
+            "Nodes are geometric means over each problem's own common instances. Nothing is pooled "
+            "across problems.",
+            side_by_side,
+        ),
+    ]
+    if len(notices):
+        every = table("notices", notices, hide=["fault"])
+        parts.insert(1, Part("Notices", "Each is repeated beside its problem.", [every]))
+    return Section("Overview", f"{len(counts):,} problems · {_facts(runs)}", parts)
+
+
+def _own(name: str, data: DataFrame, *hide: str, caption: str = "") -> Table:
+    return table(name, data, ["problem", *hide], caption)
+
+
+def _outcome_parts(runs: DataFrame) -> Iterator[Part]:
+    covered = tables.coverage(runs)
+    unseen = [name for name in tables.OUTCOMES[1:] if not covered[name].any()]
+    exhibits: list[Table | Picture] = [_own("coverage", covered, *unseen)]
+    if not runs["solved"].all() and runs["case"].nunique() > 1:
+        exhibits.insert(0, Picture("coverage", comparison_plots.coverage_plot, runs))
+    if len(runs[LIMITS].drop_duplicates()) > 1:
+        exhibits.append(_own("limits", tables.limits(runs), caption="The limits. Blank is none."))
+    yield Part("Coverage", "How the runs ended. Coverage is solved over runs made.", exhibits)
+
+    if common := runs.loc[runs["in_common"], "case"].nunique():
+        means = tables.means(runs)
+        hide = ["optimum_known", *["compared"] * bool(means["compared"].all())]
+        hide += ["relative"] * (len(means) == 1)
+        method = (
+            f"Geometric means over the {_counted(common, 'instance')} that all compared variants "
+            f"solved. {_MEANS_RULE}"
+        )
+        if means["branching"].notna().any():
+            method += f" Branching is {_branching_name(runs)}"
+            known = means["optimum_known"].max()
+            method += f", on the {known:,} with a known optimum." if 0 < known < common else "."
+        if not means["compared"].all():
+            method += (
+                " One set aside has only its ratio, on the common instances that it did solve."
+            )
+        yield Part("Nodes and time", method, [_own("means", means, *hide)])
+
+
+def _quality_parts(runs: DataFrame) -> Iterator[Part]:
+    exhibits: list[Table | Picture] = [
+        _own(name, data, caption=caption)
+        for name, data, caption in (
+            ("breaches", tables.bound_breaches(runs), "Runs that breach their bound."),
+            ("published", tables.published_disagreements(runs),
+             "Published costs that the proof contradicts. No optimal cost means no path."),
+            ("cheaper", tables.cheaper_than_published(runs), "Solved for less than was published."),
+        )
+        if len(data)
+    ]  # fmt: skip
+    if runs["suboptimality"].notna().any():
+        exhibits.insert(0, _own("optimality", tables.optimality(runs)))
+    if exhibits:
+        yield Part(
+            "Optimality",
+            "Suboptimality is cost over the proved optimum, on each variant's own solved runs; its "
+            "mean is arithmetic. A breach costs more than its bound times the best solution known."
+            + " Published costs are checked, to their rounding, and never taken as proof."
+            * bool(runs["published_cost"].notna().any()),
+            exhibits,
+        )
+
+    trade = tradeoff(runs)
+    if trade["cost_ratio"].nunique() > 1 or (trade.groupby("series")["w"].nunique() > 1).any():
+        first = trade.iloc[0]
+        yield Part(
+            "Nodes against cost",
+            f"On {_counted(first['instances'], 'common instance')}: the geometric mean of nodes, and "
+            f"the mean of cost over the optimum (known for {first['optimum_known']:,}; elsewhere, over "
+            "the cheapest solution found). Bands and bars are 95% t intervals over instances. A line "
+            "joins variants that differ only in w. None beats a variant on the Pareto front in both.",
+            [
+                Picture("tradeoff", comparison_plots.tradeoff_plot, runs),
+                _own("tradeoff", trade, "series", "w", "instances", "optimum_known"),
+            ],
+        )
+    if len(worth := heuristic_worth(runs)):
+        yield Part(
+            "What a heuristic is worth",
+            "Variants that differ only in heuristic, against the one of them with most nodes: ratios "
+            f"of geometric means on {_counted(worth['instances'].iloc[0], 'common instance')}. Time "
+            "leaves out building tables, and on tiny searches is mostly a fixed cost.",
+            [
+                Picture("heuristics", comparison_plots.heuristic_plot, runs),
+                _own("heuristics", worth, "instances", "seconds"),
+            ],
+        )
+
+
+def _branching_name(runs: DataFrame) -> str:
+    if runs["cost"].notna().any():
+        return "ebf_optimal, the B with B + B² + … + B^L = nodes generated at the optimal length L"
+    return (
+        "ebf, the B with B + B² + … + B^L = nodes generated at the principal variation's length L"
+    )
+
+
+def _depth_parts(runs: DataFrame, several: bool) -> Iterator[Part]:
+    together = " Problems that differ only in depth are shown together here, by depth." * several
+    deep = depths.by_depth(runs)
+    if deep["depth_from"].nunique() > 1:
+        keys = [
+            f"{row.depth_from}{f'–{row.depth_to}' * (row.depth_to > row.depth_from)} "
+            f"(n={row.instances:,})"
+            for row in deep.itertuples()
+        ]
+        exhibits: list[Table | Picture] = [Picture("depth", depth_plots.depth_plot, runs)]
+        exhibits += [
+            crossed(name, deep, "depth", keys, *values, caption=caption)
+            for name, values, caption in (
+                ("depth", ["mean_generated", "branching"],
+                 "Nodes generated, as an arithmetic mean like textbooks' (and branching factor)."),
+                ("penetrance", ["penetrance"], "Penetrance: solution length over nodes generated."),
+            )
+            if deep[values[0]].notna().any()
+        ]  # fmt: skip
+        yield Part(
+            "By solution depth",
+            f"Over the n common instances at each depth; means are geometric unless stated.{together} "
+            f"Branching is {_branching_name(runs)}.",
+            exhibits,
+        )
+    if len(ahead := depths.predicted_nodes(runs)):
+        keys = [str(depth) for depth in ahead["depth"]]
+        caption = "Nodes predicted (from this B)."
+        yield Part(
+            "Predicted nodes",
+            "B + B² + … + B^depth, with B the geometric mean on the common instances within a tenth "
+            f"of the greatest depth.{together} It assumes that B stays the same, which fails on "
+            "grids and as a finite space runs out.",
+            [crossed("predicted", ahead, "depth", keys, "predicted", "branching", caption=caption)],
+        )
+    curves: list[Table | Picture] = [
+        Picture(f"{name}-curves", draw, runs)
+        for name, draw in (
+            ("branching", depth_plots.branching_plot),
+            ("penetrance", depth_plots.penetrance_plot),
+        )
+        if runs[name].notna().any()
+    ]
+    if curves:
+        many = runs["variant"].nunique() > canvas.FEW_VARIANTS
+        centres = " Large markers are each variant's geometric mean." * many
+        yield Part(
+            "The classic curves",
+            f"Grey curves are T = B + B² + … + B^L, and points are solved runs.{centres}{together} "
+            f"B is {_branching_name(runs).partition(',')[0]}; penetrance is by the run's own solution.",
+            curves,
+        )
+
+
+def _paired_parts(runs: DataFrame, panels: int) -> Iterator[Part]:
+    if runs["case"].nunique() < 2 or not runs["answered"].any():
+        return
+    yield Part(
+        "Cactus plot",
+        "Each variant's answered runs, sorted by effort: lower and further right is better.",
+        [Picture("cactus", paired_plots.cactus_plot, runs)],
+    )
+    tests = {
+        measure: paired.significance(runs, measure)
+        for measure in ("generated", "leaves", "seconds")
+        if runs[measure].notna().any()
+    }
+    if not len(tests.get("generated", ())):
+        return
+    variants = runs["variant"].nunique()
+    method = "Instances that both variants ran. Above the diagonal, the one across needs fewer."
+    if variants > paired_plots.ALL_PAIRS_UP_TO:
+        others = "The others" if variants - 1 <= panels else f"The next {panels} best"
+        method += f" {others} are set against the one that answered most, with fewest nodes."
+    draw = functools.partial(paired_plots.scatter_plot, most=panels)
+    yield Part("Pair by pair", method, [Picture("scatter", draw, runs)])
+    exhibits: list[Table | Picture] = [
+        _own(f"tests-{measure}", data, caption=f"By {paired.MEASURES[measure]}.")
+        for measure, data in tests.items()
+    ]
+    if variants > paired_plots.ALL_PAIRS_UP_TO and tests["generated"]["significant"].any():
+        exhibits.insert(0, Picture("tests", paired_plots.significance_plot, runs))
+    yield Part(
+        "Paired tests",
+        "Two-sided sign tests on the instances that both ran, at 5% after Holm's correction for all "
+        "pairs in a table. A run cut short by a limit or an error is censored: it needs at least what "
+        "it used. Pairs that this leaves undecided count against the leader (after Etzioni and "
+        "Etzioni 1994), and a run that gave up loses to any answer. Ratio is the other's effort over "
+        "the leader's, where both answered.",
+        exhibits,
+    )

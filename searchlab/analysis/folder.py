@@ -1,0 +1,61 @@
+"""Writes a report's folder. It replaces or removes only the files that an earlier report listed."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from searchlab.errors import InputError, StorageError
+
+MANIFEST = ".searchlab-report"
+_OWN = re.compile(r"index\.html|tables/[a-z0-9-]+\.(csv|tex)|figures/[a-z0-9-]+\.(pdf|png)")
+
+
+def earlier_files(out: Path) -> set[str]:
+    """What the last report wrote there. Raises if the folder cannot take a report."""
+    try:
+        below = out.resolve()
+        for above in (below, *below.parents):
+            is_read = all(name[0] not in "._" for name in below.relative_to(above).parts)
+            if is_read and any(above.glob("part-[0-9][0-9][0-9][0-9][0-9][0-9].parquet")):
+                raise InputError(
+                    f"a report in {out} would keep pandas from reading the results in {above}: "
+                    "choose a folder outside them, or one whose name starts with _"
+                )
+        if (out / MANIFEST).exists():
+            names = (out / MANIFEST).read_text("utf-8", errors="replace").splitlines()
+            return set(filter(_OWN.fullmatch, names))
+        if out.exists() and (others := sorted(n for n in os.listdir(out) if n[0] != ".")):
+            raise InputError(
+                f"{out} holds other files, such as {others[0]}; a report needs a folder of its own"
+            )
+        existing = next(folder for folder in (below, *below.parents) if folder.exists())
+        if not (existing.is_dir() and os.access(existing, os.W_OK)):
+            raise InputError(f"cannot write a report to {out}: {existing} is not a writable folder")
+    except OSError as error:
+        raise InputError(f"cannot write a report to {out}: {error.strerror}") from None
+    return set()
+
+
+def write(out: Path, files: Mapping[str, bytes]) -> None:
+    earlier = earlier_files(out)
+    for name in files.keys() - earlier:
+        if os.path.lexists(out / name):
+            raise InputError(f"{out / name} is not the last report's; move it, or write elsewhere")
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        _note(out, earlier | files.keys())  # first, so that a report cut short is still cleared
+        for name in earlier:
+            (out / name).unlink(missing_ok=True)
+        for name, content in files.items():
+            (out / name).parent.mkdir(exist_ok=True)
+            (out / name).write_bytes(content)
+        _note(out, files)
+    except OSError as error:
+        raise StorageError(f"cannot write a report to {out}: {error.strerror or error}") from None
+
+
+def _note(out: Path, names: Iterable[str]) -> None:
+    draft = out / f"{MANIFEST}.new"
+    draft.write_text("".join(f"{name}\n" for name in sorted(names)), "utf-8")
+    os.replace(draft, out / MANIFEST)

@@ -1,0 +1,117 @@
+"""Numbers and tables as text, CSV and LaTeX. Users' text stays text in each."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pandas
+from pandas import DataFrame
+
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{character: f"{{{character}}}" for character in "[]*"},  # else options of the last \\
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}",
+    "'": r"\textquotesingle{}", '"': r"\texttt{\char34}",
+    "×": r"$\times$", "∞": r"$\infty$", "–": "--", "…": r"\dots{}",
+}  # fmt: skip
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Grouped, whole from `digits` digits on, and blank if missing."""
+    if not math.isfinite(value):
+        return "" if math.isnan(value) else "∞"
+    if 10 ** (digits - 1) <= abs(value) < 1e12:
+        return f"{value:,.0f}"
+    return f"{value:,.{digits}g}"
+
+
+def fixed(places: int) -> Callable[[float], str]:
+    return lambda value: f"{value:.{places}f}" if abs(value) < 1000 else number(value)
+
+
+def percent(share: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    if math.isnan(share):
+        return ""
+    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
+
+
+def listed(names: Iterable[Any], most: int = 6) -> str:
+    distinct = [str(name) for name in dict.fromkeys(names)]
+    rest = len(distinct) - most
+    return ", ".join(distinct[:most]) + f" and {rest:,} more" * (rest > 0)
+
+
+def visible(text: object) -> str:
+    """With control codes spelled out."""
+    return re.sub("[\x00-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def _p(value: float) -> str:
+    return "<0.0001" if value < 1e-4 else f"{value:.4f}"
+
+
+def _cost(value: float) -> str:
+    return number(value, 8)
+
+
+def _flag(value: bool) -> str:
+    return "yes" if value else "no"
+
+
+_FORMATS: dict[str, Callable[[Any], str]] = {
+    **dict.fromkeys(["coverage", "optimal"], percent),
+    **dict.fromkeys(["suboptimality", "worst_suboptimality", "branching"], fixed(3)),
+    **dict.fromkeys(["cost_ratio", "cost_ratio_low", "cost_ratio_high", "ratio"], fixed(3)),
+    **dict.fromkeys(["relative", "nodes_saved", "node_slowdown", "speedup"], fixed(2)),
+    **dict.fromkeys(["cost", "best_cost", "optimal_cost", "published_cost", "w", "bound"], _cost),
+    **dict.fromkeys(["compared", "pareto", "significant"], _flag),
+    **dict.fromkeys(["p", "p_holm"], _p),
+}
+_HEADINGS = {
+    "worst_suboptimality": "worst", "suboptimality": "mean suboptimality", "p_holm": "p (Holm)",
+    "relative": "nodes / fewest", "pareto": "Pareto front", "cost_ratio": "cost / best",
+    "cost_ratio_low": "from", "cost_ratio_high": "to", "generated_low": "from",
+    "generated_high": "to", "nodes_saved": "× fewer nodes", "node_slowdown": "× time per node",
+    "speedup": "× as fast", "limit_seconds": "seconds", "limit_memory_mb": "memory (MB)",
+    "limit_expanded": "expansions", "first": "leader", "second": "against",
+}  # fmt: skip
+
+
+def cells(table: DataFrame, name: str) -> list[str]:
+    """One column, for people."""
+    if pandas.api.types.is_numeric_dtype(table[name]):
+        return list(map(_FORMATS.get(name, number), table[name].tolist()))
+    return list(map(visible, table[name].fillna("")))
+
+
+def heading(name: str) -> str:
+    return _HEADINGS.get(name, name.replace("_", " "))
+
+
+def csv(table: DataFrame) -> str:
+    """In full precision. An apostrophe goes before text that a spreadsheet would calculate."""
+    guarded = {
+        name: table[name].str.replace(r"^(\s*[-=+@]|[\t\r])", r"'\1", regex=True)
+        for name in table.select_dtypes("str")
+    }
+    return table.assign(**guarded).to_csv(index=False, lineterminator="\r\n")
+
+
+def latex(header: list[str], body: list[list[str]], labels: int, comment: str) -> str:
+    """A booktabs `tabular`, whose first `labels` columns are text."""
+    top, *rest = (" & ".join(map(_escaped, row)) + r" \\" for row in (header, *body))
+    lines = [
+        f"% {visible(comment)}",
+        r"% Needs \usepackage{booktabs}.",
+        rf"\begin{{tabular}}{{{'l' * labels}{'r' * (len(header) - labels)}}}",
+        r"\toprule", top, r"\midrule", *rest, r"\bottomrule", r"\end{tabular}",
+    ]  # fmt: skip
+    return "\n".join(lines) + "\n"
+
+
+def _escaped(text: str) -> str:
+    apart = (piece.translate(str.maketrans(_LATEX)) for piece in re.split(r"(?<=-)(?=-)", text))
+    return "{}".join(apart)  # two hyphens would make a dash

@@ -1,0 +1,91 @@
+"""Puts a report together: one page, and a file for each of its tables and figures."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from pandas import DataFrame
+
+from searchlab import __version__
+from searchlab.analysis import canvas, contents, folder, formats
+from searchlab.analysis.exhibits import Picture, Table
+from searchlab.analysis.remarks import notices
+from searchlab.analysis.runs import KEYS, tidy
+from searchlab.errors import InputError
+
+Renderer = Callable[[list[Picture]], Iterable[dict[str, bytes]]]
+
+
+def report(rows: DataFrame, out: str | os.PathLike[str], title: str = "Results") -> Path:
+    """Writes the report of these rows into the folder `out`, and gives the path of its page."""
+    return write_report(
+        rows, Path(out).expanduser(), title, lambda all_: map(Picture.rendered, all_)
+    )
+
+
+def write_report(rows: DataFrame, out: Path, title: str, render: Renderer) -> Path:
+    folder.earlier_files(out)  # so that a wrong folder is refused before the work
+    if (runs := tidy(rows)).empty:
+        raise InputError("there are no runs to report on yet")
+    sections = contents.sections(runs, notices(runs))
+    slugs = _slugs(section.title for section in sections)
+    files: dict[str, bytes] = {}
+    pictures: dict[str, Picture] = {}
+    for section, slug in zip(sections, slugs, strict=True):
+        for part in section.parts:
+            for exhibit in part.exhibits:
+                name = f"{slug}--{exhibit.name}"
+                if isinstance(exhibit, Table):
+                    comment = f"{section.title}. {part.title}. {part.method} {exhibit.caption}"
+                    latex = formats.latex(exhibit.header, exhibit.body, exhibit.labels, comment)
+                    files[f"tables/{name}.csv"] = _encoded(formats.csv(exhibit.data))
+                    files[f"tables/{name}.tex"] = _encoded(latex)
+                else:
+                    pictures[name] = exhibit
+    drawings = {}
+    for name, images in zip(pictures, render(list(pictures.values())), strict=True):
+        drawings[name] = images.pop("svg").decode()
+        files |= {f"figures/{name}.{kind}": image for kind, image in images.items()}
+    page = _template().render(
+        title=title, version=__version__, sections=list(zip(sections, slugs, strict=True)),
+        drawings=drawings, undrawable=undrawable(runs) if drawings else "",
+    )  # fmt: skip
+    folder.write(out, files | {"index.html": _encoded(page)})
+    return out / "index.html"
+
+
+def undrawable(runs: DataFrame) -> str:
+    """The characters of names that no installed font has."""
+    names = (formats.visible(name) for key in KEYS for name in runs[key].cat.categories)
+    return canvas.fonts_for(frozenset("".join(names)))[1]
+
+
+def _slug(title: str) -> str:
+    return re.sub("[^a-z0-9]+", "-", title.lower())[:60].strip("-") or "problem"
+
+
+def _slugs(titles: Iterable[str]) -> list[str]:
+    """Names for files and links, distinct on any file system."""
+    found: list[str] = []
+    for title in titles:
+        slug, n = _slug(title), 1
+        while slug in found:
+            slug = f"{_slug(title)}-{(n := n + 1)}"
+        found.append(slug)
+    return found
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
+
+
+def _template() -> Any:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("searchlab.analysis"), autoescape=True, trim_blocks=True,
+        lstrip_blocks=True, undefined=jinja2.StrictUndefined,
+    )  # fmt: skip
+    environment.filters.update(slug=_slug, visible=formats.visible)
+    return environment.get_template("report.html")

@@ -1,0 +1,93 @@
+"""What a reader must know before trusting the tables."""
+
+from collections.abc import Iterator
+
+from pandas import DataFrame
+
+from searchlab.analysis import tables
+from searchlab.analysis.formats import listed, number
+from searchlab.analysis.runs import KEYS, LIMITS, tidy
+
+Remarks = Iterator[tuple[str, str]]  # a problem, and a sentence or two
+_UNITS = dict(zip(LIMITS, ("seconds", "MB", "expansions"), strict=True))
+
+
+def notices(rows: DataFrame) -> DataFrame:
+    """In words: what went wrong (`fault`), and what makes a comparison less than fair."""
+    runs = tidy(rows)
+    found = [(problem, True, text) for problem, text in _faults(runs)]
+    for caveats in (_unequal_limits, _unequal_instances, _mixed_sources):
+        found += [(problem, False, text) for problem, text in caveats(runs)]
+    table = DataFrame(found, columns=["problem", "fault", "notice"])
+    return table.astype({"problem": "str", "fault": bool, "notice": "str"})
+
+
+def _faults(runs: DataFrame) -> Remarks:
+    for problem, breaches in tables.bound_breaches(runs).groupby("problem", sort=False):
+        yield problem, (
+            f"Runs that breach their bound: {len(breaches):,}, by {listed(breaches['variant'])}. "
+            "If a heuristic of yours is declared admissible, check it with searchlab audit."
+        )  # fmt: skip
+    for find, what in (
+        (tables.published_disagreements, "whose published cost disagrees with the proved one"),
+        (tables.cheaper_than_published, "solved for less than their published cost"),
+    ):
+        for problem, wrong in find(runs).groupby("problem", sort=False):
+            yield problem, f"Instances {what}: {listed(wrong['instance'])}."
+    for problem, failed in runs[runs["status"] == "error"].groupby("problem"):
+        last_line = failed["error"].fillna("").iloc[0].strip().rpartition("\n")[2][:300]
+        yield problem, (
+            f"Runs that ended in error: {len(failed):,}, by {listed(failed['variant'])}."
+            + f" The first says: {last_line}" * bool(last_line)
+        )  # fmt: skip
+
+
+def _unequal_limits(runs: DataFrame) -> Remarks:
+    for problem, sets in runs[["problem", *LIMITS]].drop_duplicates().groupby("problem"):
+        if len(sets) > 1:
+            spans = [
+                f"{unit}: {listed(number(value, 6) or 'none' for value in sets[name].sort_values())}"
+                for name, unit in _UNITS.items()
+                if sets[name].nunique(dropna=False) > 1
+            ]
+            yield problem, (
+                f"The runs had unequal limits ({'; '.join(spans)}), so coverage is not a fair "
+                "comparison."
+            )  # fmt: skip
+
+
+def _unequal_instances(runs: DataFrame) -> Remarks:
+    instances = runs.groupby("problem")["case"].nunique()
+    variants = runs.groupby(KEYS).agg(
+        runs=("case", "size"), compared=("compared", "any"), common=("in_common", "sum")
+    )
+    for problem, own in variants.reset_index().groupby("problem"):
+        if len(partial := own[own["runs"] < instances[problem]]):
+            names = (f"{row.variant} ({row.runs:,})" for row in partial.itertuples())
+            yield problem, f"Not run on all {instances[problem]:,} instances: {listed(names)}."
+        if not own["compared"].any():
+            yield problem, "No run found a solution, so there are no means."
+        elif len(aside := own.loc[~own["compared"], "variant"]):
+            yield problem, (
+                "Set aside from the means, for solving too few of the instances that the others "
+                f"solved: {listed(aside)}. Coverage, optimality and the paired tests leave none out."
+            )  # fmt: skip
+        if 0 < (common := own["common"].max()) <= instances[problem] / 2:
+            yield problem, (
+                f"The means cover only {common:,} of {instances[problem]:,} instances, which may be "
+                "the easier ones."
+            )  # fmt: skip
+
+
+def _mixed_sources(runs: DataFrame) -> Remarks:
+    for problem, count in runs[runs["repeats"] > 0].groupby("problem").size().items():
+        yield problem, (
+            f"Runs found more than once: {count:,}. Each counts once: an answer goes before a limit, "
+            "a limit before an error, and then the latest row is kept."
+        )  # fmt: skip
+    versions = runs.groupby(KEYS)["code_digest"].nunique().reset_index()
+    for problem, changed in versions[versions["code_digest"] > 1].groupby("problem"):
+        yield problem, f"The code changed between the runs of {listed(changed['variant'])}."
+    for problem, hosts in runs[["problem", "host"]].dropna().drop_duplicates().groupby("problem"):
+        if len(hosts) > 1:
+            yield problem, f"Times come from several machines: {listed(hosts['host'])}."

@@ -1,0 +1,80 @@
+"""What a weight buys, and what a heuristic is worth."""
+
+import numpy as np
+from pandas import DataFrame, Series
+from scipy.special import stdtrit
+
+from searchlab.analysis.runs import (
+    KEYS,
+    SETTINGS,
+    floored,
+    geometric_means,
+    plain,
+    tidy,
+    without_weight,
+)
+
+
+def tradeoff(rows: DataFrame) -> DataFrame:
+    """Nodes generated against solution cost on the common instances, with 95% t intervals.
+
+    `cost_ratio` is the mean of cost over the optimum, or over the cheapest solution found where
+    none is known. Variants that differ only in w share a `series`. No variant is better in one
+    measure and as good in the other as one that is `pareto`.
+    """
+    runs = tidy(rows)
+    common = runs[runs["in_common"] & runs["cost"].notna() & runs["generated"].notna()]
+    ratio = (common["cost"] / common["best_cost"]).mask(common["cost"] == 0, 1.0)
+    ratio = ratio.mask(np.isclose(ratio, 1, rtol=1e-12, atol=0), 1.0)  # rounding decides no front
+    common = common.assign(cost_ratio=ratio, generated=np.log(floored(common, "generated")))
+    common = common[~common["case"].isin(common.loc[np.isinf(ratio), "case"])]
+    groups = common.groupby(KEYS)
+    table = groups.agg(
+        w=("w", "first"), instances=("case", "size"), optimum_known=("optimal_cost", "count")
+    )
+    for name, back in (("generated", np.exp), ("cost_ratio", np.positive)):
+        mean, half = groups[name].mean(), stdtrit(groups.size() - 1, 0.975) * groups[name].sem()
+        table[name], table[f"{name}_low"] = back(mean), back(mean - half)
+        table[f"{name}_high"] = back(mean + half)
+    table = plain(table.assign(alike=_alike(common, "w")))
+    first = table.groupby("alike")["variant"].transform("first")
+    table.insert(2, "series", first.map(without_weight))
+    table["pareto"] = False
+    for index in table.groupby("problem").groups.values():
+        table.loc[index, "pareto"] = _undominated(table.loc[index, ["generated", "cost_ratio"]])
+    return table.drop(columns="alike")
+
+
+def heuristic_worth(rows: DataFrame) -> DataFrame:
+    """Variants that differ only in their heuristic, against the one of them with most nodes.
+
+    It generates `nodes_saved` times fewer nodes, each `node_slowdown` times dearer, and so is
+    `speedup` times as fast. All are ratios of geometric means over the common instances.
+    """
+    runs = tidy(rows)
+    common = runs[runs["in_common"]]
+    table = geometric_means(common, KEYS, ["generated", "seconds"])
+    table.insert(0, "instances", common.groupby(KEYS).size())
+    table["seconds_per_node"] = table["seconds"] / table["generated"]
+    table["heuristic"] = common.groupby(KEYS)["heuristic"].first()
+    table = plain(table.assign(alike=_alike(common, "heuristic"))).dropna(subset="seconds_per_node")
+    table = table[table.groupby("alike")["heuristic"].transform("nunique", dropna=False) > 1]
+    weakest = table.loc[table.groupby("alike")["generated"].transform("idxmax")]
+    weakest = weakest.set_axis(table.index)
+    table.insert(2, "baseline", weakest["variant"])
+    table["nodes_saved"] = weakest["generated"] / table["generated"]
+    table["node_slowdown"] = table["seconds_per_node"] / weakest["seconds_per_node"]
+    table["speedup"] = weakest["seconds"] / table["seconds"]
+    return plain(table.sort_values(["alike", "nodes_saved"]).drop(columns=["alike", "heuristic"]))
+
+
+def _alike(runs: DataFrame, but: str) -> Series:
+    """A number for each problem's variants, the same where only this setting differs."""
+    others = [name for name in SETTINGS if name != but]
+    settings = runs.drop_duplicates(KEYS).set_index(KEYS)[others].sort_index()
+    return settings.groupby(["problem", *others], dropna=False, sort=False).ngroup()
+
+
+def _undominated(points: DataFrame) -> list[bool]:
+    values = points.to_numpy()
+    return [not ((values <= own).all(axis=1) & (values < own).any(axis=1)).any() for own in values]

@@ -1,0 +1,41 @@
+"""`searchlab report`"""
+
+import multiprocessing
+import signal
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from searchlab.analysis import notices, page
+from searchlab.analysis.exhibits import Picture
+from searchlab.analysis.runs import tidy
+from searchlab.cli.printing import counted, say
+from searchlab.rows.reading import load
+from searchlab.sweep.cluster import cores
+
+_MOST_NOTICES = 12
+_PICTURES_A_PROCESS = 12  # fewer do not repay its start
+
+
+def main(arguments: Namespace) -> int:
+    folders = [Path(name).expanduser() for name in arguments.folders]
+    out = Path(arguments.out).expanduser() if arguments.out else folders[0] / "_report"
+    runs = tidy(load(*folders))
+    title = ", ".join(dict.fromkeys(path.resolve().name for path in folders))
+    index = page.write_report(runs, out, title, _render)
+    said = notices(runs)
+    for row in said.head(_MOST_NOTICES).itertuples():
+        say(f"{row.problem}: {row.notice}", "red" if row.fault else "yellow")
+    if len(said) > _MOST_NOTICES:
+        say(f"The page has {counted(len(said) - _MOST_NOTICES, 'more notice')}.", "yellow")
+    say(f"{counted(len(runs), 'run')} of {counted(runs['problem'].nunique(), 'problem')}: {index}")
+    return 0
+
+
+def _render(pictures: list[Picture]) -> Iterator[dict[str, bytes]]:
+    if (count := min(cores(), len(pictures) // _PICTURES_A_PROCESS)) < 2:
+        yield from map(Picture.rendered, pictures)
+        return
+    deaf = signal.signal, (signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for this process to answer
+    with multiprocessing.get_context("spawn").Pool(count, *deaf) as pool:
+        yield from pool.imap(Picture.rendered, pictures)
