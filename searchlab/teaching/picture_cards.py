@@ -115,6 +115,16 @@ def key(sample: tuple[Shape, ...], meaning: str) -> Drawing:
     return Drawing(30 + text_width(label), 18, (*sample, label))
 
 
+def legends(
+    used: set[str], final: set[str], sample: Callable[[Look], Shape]
+) -> tuple[list[Drawing], list[Drawing]]:
+    """For the statuses in the last frame, and for those only before it."""
+    keys = {
+        status: key((sample(look),), status) for status, look in LOOKS.items() if status in used
+    }
+    return [keys[s] for s in keys if s in final], [keys[s] for s in keys if s not in final]
+
+
 def _captioned(caption: Caption, top: float) -> tuple[Text, ...]:
     return tuple(
         Text(0, top + _LINE * (n + 1), line, 11.5 if n else 13, FAINT if n else INK, bold=not n)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from searchlab.engine.jit import Array
-from searchlab.teaching.picture_cards import CURRENT, LOOKS, key
+from searchlab.teaching.picture_cards import CURRENT, LOOKS, key, legends
 from searchlab.teaching.picture_scene import Key, Stage, View
 from searchlab.teaching.picture_shapes import (
     FAINT,
@@ -13,6 +13,7 @@ from searchlab.teaching.picture_shapes import (
     Box,
     Drawing,
     Lines,
+    Point,
     Shape,
     Sprite,
     Text,
@@ -26,7 +27,7 @@ from searchlab.teaching.trace_watcher import counted
 _RULES, _PATH, _FIGURES, _ENDS, _RING = range(5)
 _SIDE, _LARGEST_CELL = 800, 64
 _RULED, _NUMBERED = 8, 24  # the smallest cells that are ruled off, and that hold a figure
-_SOLUTION = LOOKS["solution"].stroke
+_SOLUTION, _PALE = LOOKS["solution"].cell, "#6ee7b7"
 
 
 def map_stage(story: Story, film: Film) -> Stage:
@@ -38,7 +39,7 @@ def map_stage(story: Story, film: Film) -> Stage:
     def at(place: tuple[int, int], *shapes: Shape) -> Sprite:
         return Sprite((place[0] + 0.5) * cell, (place[1] + 0.5) * cell, shapes)
 
-    views = []
+    views, whole = [], (0, 0, *size)
     for frame in story.frames:
         current = None if frame.current is None else story.nodes[frame.current].state
         ring = disc(0, 0, max(cell * 0.55, 7), None, CURRENT, 4)
@@ -49,13 +50,22 @@ def map_stage(story: Story, film: Film) -> Stage:
                 (x, y), (name, _, value) = story.nodes[node].state, mark.caption[0].partition("=")
                 changes[_FIGURES, y * columns + x] = at((x, y), _figure(value, cell))
                 figure = figure or name
-        views.append(View(changes, size, (0, 0, *size)))
+        views.append(View(changes, size, whole, whole))
     views[0].changes[_RULES, 0] = Sprite(0, 0, _rules(*size, cell))
     for n, (place, letter) in enumerate(((film.problem.start, "S"), (film.problem.goal, "G"))):
         views[0].changes[_ENDS, n] = at(place, *_end(0, 0, radius, letter))
+    legend, passing = _legends(film)
     if len(film.path):
-        views[-1].changes[_PATH, 0] = at((0, 0), *_route(film.path, cell, figure is not None))
-    return Stage(views, _legend(film, figure), _note(story, film), film)
+        colour, thickness = (
+            _PALE if figure else _SOLUTION,
+            _thickness(len(film.path), cell, bool(figure)),
+        )
+        line = Lines((_corners(film.path, cell),), None, colour, thickness)
+        views[-1].changes[_PATH, 0] = at((0, 0), line)
+        legend.append(key((line._replace(parts=(((3, 9), (19, 9)),), thickness=5),), "solution"))
+    if figure:
+        legend.append(key((Text(11, 13, "12", 12, bold=True),), f"the cell's {figure}"))
+    return Stage(views, legend, passing, *_notes(story, film), film)
 
 
 def colours(film: Film) -> Array:
@@ -83,42 +93,32 @@ def _end(x: float, y: float, radius: float, letter: str) -> tuple[Shape, ...]:
     return disc(x, y, radius, INK, PAPER, 1.5), Text(x, y + size * 0.36, letter, size, PAPER, True)
 
 
-def _route(path: Array, cell: float, under_figures: bool) -> tuple[Shape, ...]:
+def _corners(path: Array, cell: float) -> tuple[Point, ...]:
     moves = np.diff(path, axis=0)
     turns = np.flatnonzero((moves[1:] != moves[:-1]).any(axis=1)) + 1
-    points = (tuple(map(tuple, (path[[0, *turns, -1]] * cell).tolist())),)
-    if under_figures:
-        return Lines(points, None, _SOLUTION, cell * 0.5), Lines(
-            points, None, "#a7f3d0", cell * 0.42
-        )
-    # A path that fills the map has to be thinner than its cells.
-    thickness = cell * 0.6 if len(path) * cell > 20 * _SIDE else max(cell * 0.3, 3)
-    return (Lines(points, None, _SOLUTION, thickness),)
+    return tuple(map(tuple, (path[[0, *turns, -1]] * cell).tolist()))
 
 
-def _legend(film: Film, figure: str | None) -> list[Drawing]:
-    codes = np.unique(np.concatenate([film.ground.ravel(), *(codes for _, codes in film.shots)]))
-    used = {film.statuses[code] for code in codes} - {"land"}
-    keys = [
-        key((Box(2, 0, 18, 18, look.cell, RULE),), status)
-        for status, look in LOOKS.items()
-        if status in used
-    ]
-    keys += [key(_end(11, 9, 9, "S"), "start"), key(_end(11, 9, 9, "G"), "goal")]
-    if len(film.path):
-        keys.append(key((Lines((((2, 9), (20, 9)),), None, _SOLUTION, 4),), "solution"))
-    return keys + ([key((Text(11, 13, "12", 12),), figure)] if figure else [])
+def _thickness(moves: int, cell: float, under_figures: bool) -> float:
+    """A path that fills the map has to be thinner than its cells."""
+    return cell * 0.6 if under_figures or moves * cell > 20 * _SIDE else max(cell * 0.3, 3)
 
 
-def _note(story: Story, film: Film) -> str:
-    notes = []
-    if story.is_cut:
-        notes.append(
-            f"The first {counted(story.steps, 'step')} have a frame each, and later frames skip "
-            "ahead. The last shows the end of the search."
-        )
-        if (film.pixels == film.statuses.index("forgotten")).any():
-            notes.append("Cells that came and went between two frames are not shown.")
-    if film.block > 1:
-        notes.append(f"A pixel is {film.block}×{film.block} cells.")
-    return " ".join(notes)
+def _legends(film: Film) -> tuple[list[Drawing], list[Drawing]]:
+    def statuses(*codes: Array) -> set[str]:
+        return {film.statuses[code] for some in codes for code in np.unique(some)} - {"land"}
+
+    final, painted = statuses(film.pixels), statuses(*(codes for _, codes in film.shots))
+    legend, passing = legends(final | painted, final, lambda it: Box(2, 0, 18, 18, it.cell, RULE))
+    return [*legend, key(_end(11, 9, 9, "S"), "start"), key(_end(11, 9, 9, "G"), "goal")], passing
+
+
+def _notes(story: Story, film: Film) -> tuple[str, str]:
+    notes = [f"A pixel is {film.block}×{film.block} cells."] * (film.block > 1)
+    if story.is_cut and (film.pixels == film.statuses.index("forgotten")).any():
+        notes.append("This search forgets cells, and not all that it visited are shown.")
+    pace = (
+        f"After {counted(story.steps, 'step')}, the frames skip ahead. "
+        "The last shows the end of the search."
+    )
+    return " ".join(notes), pace * story.is_cut

@@ -21,7 +21,7 @@ def as_html(scene: Scene) -> bytes:
     current = key((Box(2, 2, 18, 14, None, CURRENT, 3, 5),), "current")
     data = {
         "frames": list(map(packer.frame, stage.views, scene.panels)),
-        "legend": list(map(packer.drawing, [current, *stage.legend])),
+        "legend": list(map(packer.drawing, [current, *stage.passing, *stage.legend])),
         "map": stage.film and _map(stage.film),
         "drawings": list(packer.drawings),
         "groups": list(packer.groups),
@@ -59,6 +59,7 @@ class _Packer:
                 for place, sprite in view.changes.items()
             ],
             "size": view.size,
+            "extent": view.extent,
             "focus": view.focus,
         }
 

@@ -14,11 +14,12 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 from PIL import Image, PngImagePlugin  # matplotlib requires it
 
+from searchlab.engine.jit import Array
 from searchlab.teaching.picture_file import SIGNATURE
 from searchlab.teaching.picture_shapes import DASHES, PAPER, Box, Raster, Shape, Sheet, Text
 
 _SHARPNESS = 2  # pixels a unit, unless that makes too many
-_LONGEST_SIDE, _MOST_PIXELS = 20_000, 40e6
+_LONGEST_SIDE, _MOST_PIXELS, _COLOURS = 20_000, 40e6, 64
 _SANS, _MONOSPACE = "DejaVu Sans", "DejaVu Sans Mono"  # matplotlib ships both
 
 
@@ -44,12 +45,28 @@ def as_png(sheet: Sheet) -> bytes:
             _paint(renderer, shape, outline(shape), place, scale)
     file, notes = io.BytesIO(), PngImagePlugin.PngInfo()
     notes.add_text("Software", SIGNATURE)
-    # A palette holds these flat colours well, in a third of the bytes.
-    Image.fromarray(pixels).convert("RGB").quantize(96).save(file, "png", pnginfo=notes)
+    _with_palette(pixels).save(file, "png", pnginfo=notes)
     return file.getvalue()
 
 
-def _paste(raster: Raster, pixels: np.ndarray, scale: float) -> None:
+def _with_palette(pixels: Array) -> Image.Image:
+    """A third of the bytes. Pillow's own palettes would shift the flat colours, even white."""
+    packed = pixels.view("<u4")[..., 0] & 0xFFFFFF
+    used, counts = np.unique(packed, return_counts=True)
+    colours = used.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3].astype(np.int64)
+    entries, errors, palette = np.zeros(1 << 24, np.uint8), np.full(len(used), 1 << 20), []
+    for entry in range(min(_COLOURS, len(used))):
+        colour = colours[np.argmax(counts * errors)]  # the one that is missed most
+        distances = np.square(colours - colour).sum(axis=1)
+        entries[used[distances < errors]] = entry
+        errors = np.minimum(errors, distances)
+        palette += colour.tolist()
+    image = Image.fromarray(entries[packed])
+    image.putpalette(palette)
+    return image
+
+
+def _paste(raster: Raster, pixels: Array, scale: float) -> None:
     x, y, width, height = (round(value * scale) for value in raster[:4])
     rows, columns, _ = raster.colours.shape
     nearest = np.ix_(np.arange(height) * rows // height, np.arange(width) * columns // width)
@@ -76,15 +93,15 @@ def _outline(shape: Shape) -> Path:
     if isinstance(shape, Box):
         if 2 * shape.radius == shape.width == shape.height:
             return Path.circle((shape.x + shape.radius, shape.y + shape.radius), shape.radius)
-        style = BoxStyle("round", pad=0, rounding_size=shape.radius) if shape.radius else None
-        return (style or BoxStyle("square", pad=0))(*shape[:4], 1)
+        style = BoxStyle.Round(0, shape.radius) if shape.radius else BoxStyle.Square(0)
+        return style(*shape[:4], 1)
     return Path.make_compound_path(*(Path(np.array(part)) for part in shape.parts))
 
 
 def _letters(text: Text) -> Path:
     others = filter(None, map(_family_with, text.text))
     font = font_manager.FontProperties(
-        list(dict.fromkeys([_MONOSPACE if text.monospace else _SANS, *others])),
+        family=list(dict.fromkeys([_MONOSPACE if text.monospace else _SANS, *others])),
         style="normal", weight="bold" if text.bold else "normal", size=text_to_path.FONT_SCALE,
     )  # fmt: skip
     points, codes = text_to_path.get_text_path(font, text.text, ismath=False)

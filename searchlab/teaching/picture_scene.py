@@ -17,13 +17,16 @@ class View(NamedTuple):
 
     changes: dict[Key, Sprite | None]
     size: tuple[float, float]
-    focus: Area  # what to keep in sight if the whole does not fit
+    extent: Area  # the part that is in use so far
+    focus: Area  # what to keep in sight if that does not fit
 
 
 class Stage(NamedTuple):
     views: list[View]
-    legend: list[Drawing]
+    legend: list[Drawing]  # for the last frame
+    passing: list[Drawing]  # more of the legend, for the frames before
     note: str  # what is left out
+    pace: str = ""  # which steps have a frame
     film: Film | None = None  # it fills the view, under the sprites
 
 

@@ -52,7 +52,7 @@ def last_frame(scene: Scene) -> Sheet:
         rule = ((0, 0), (0, bottom - top))
         side.sprites.append(Sprite(side.x - _MARGIN, top, (Lines((rule,), None, RULE),)))
     film = stage.film
-    raster = film and Raster(left, top, width, height, colours(film)[film.pixels])
+    raster = Raster(left, top, width, height, colours(film)[film.pixels]) if film else None
     size = whole + 2 * _MARGIN, bottom + _MARGIN
     return Sheet(scene.title, *size, page.sprites + side.sprites, raster)
 

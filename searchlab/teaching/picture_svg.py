@@ -67,7 +67,7 @@ def _image(raster: Raster) -> str:
 
     # Enlarged here, since not every viewer can be told to keep the cells sharp.
     times, file = round(raster.width / raster.colours.shape[1]), io.BytesIO()
-    imsave(file, raster.colours.repeat(times, 0).repeat(times, 1), metadata={"Software": None})
+    imsave(file, raster.colours.repeat(times, 0).repeat(times, 1), metadata={"Software": SIGNATURE})
     place = _attributes(x=raster.x, y=raster.y, width=raster.width, height=raster.height)
     data = base64.b64encode(file.getvalue()).decode()
     return f"<image{place} style='image-rendering:pixelated' xlink:href='data:image/png;base64,{data}'/>"

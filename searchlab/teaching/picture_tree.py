@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from searchlab.teaching.picture_cards import CURRENT, LOOKS, PAD, Cards, badge, key, ring
+from searchlab.teaching.picture_cards import LOOKS, PAD, Cards, badge, key, legends, ring
 from searchlab.teaching.picture_layout import across
 from searchlab.teaching.picture_scene import Area, Key, Stage, View
 from searchlab.teaching.picture_shapes import FAINT, Box, Drawing, Lines, Shape, Sprite, Text
@@ -14,7 +14,8 @@ from searchlab.teaching.trace_watcher import counted
 _EDGES, _RING, _CARDS = range(3)
 _FEW = 40  # nodes; a larger tree is laid out afresh whenever it has doubled
 _MARGIN, _HEADING, _EDGE = 24, 28, "#94a3b8"
-_BOLD_EDGES = ("solution", "meeting", "current path", "PS")
+_SOLVED = ("solution", "meeting")
+_ON_A_PATH = (*_SOLVED, "current path", "PS")
 
 
 def tree_stage(story: Story, cards: Cards) -> Stage:
@@ -31,7 +32,7 @@ def tree_stage(story: Story, cards: Cards) -> Stage:
         standing = standing.difference(view.changes) | {k for k, v in view.changes.items() if v}
     note = f"The search is longer: the tree and the lists show its first {counted(story.steps, 'step')}"
     note += ", and the solution." if _solved(story.frames[-1].marks) else "."
-    return Stage(views, _legend(story.frames), note * story.is_cut)
+    return Stage(views, *_legends(story.frames), note * story.is_cut)
 
 
 def _acts(frames: list[Frame]) -> Iterator[list[Frame]]:
@@ -71,11 +72,12 @@ def _views(
         near = [n for n in frame.marks if cards.nodes[n].parent == frame.current]
         if frame.current is None:
             near = _solved(frame.marks) or list(marks)
-        yield View(changes, layout.size, layout.around({*near, frame.current} - {None}))
+        focus = layout.around([*near, frame.current])
+        yield View(changes, layout.size, layout.around(marks), focus)
 
 
 def _solved(marks: dict[int, Mark]) -> list[int]:
-    return [node for node, mark in marks.items() if mark.status in ("solution", "meeting")]
+    return [node for node, mark in marks.items() if mark.status in _SOLVED]
 
 
 class _Layout:
@@ -84,7 +86,7 @@ class _Layout:
     ) -> None:
         self.cards, parents = cards, {node: cards.nodes[node].parent for node in sorted(nodes)}
         headed = {node for node in nodes if cards.nodes[node].heading}
-        xs = across(parents, {n: max(sizes[n][0], 120 * (n in headed)) for n in nodes})
+        xs = across(parents, {n: max(sizes[n][0], 80 * (n in headed)) for n in nodes})
         depths: dict[int | None, int] = {None: -1}
         heights: dict[int, float] = defaultdict(float)
         for node, parent in parents.items():
@@ -93,21 +95,23 @@ class _Layout:
         gaps: dict[int, float] = defaultdict(lambda: 32)  # wider under a long edge
         for node, parent in parents.items():
             if parent is not None:
-                slope = min(round(abs(xs[node] - xs[parent]) / 12), 160)
+                slope = min(round(abs(xs[node] - xs[parent]) / 8), 160)
                 gaps[depths[parent]] = max(gaps[depths[parent]], slope)
         rows = [heights[depth] + gaps[depth] for depth in range(len(heights))]
-        tops = list(accumulate(rows, initial=_MARGIN + _HEADING * bool(headed)))
+        self.top = _MARGIN + _HEADING * bool(headed)
+        tops = list(accumulate(rows, initial=self.top))
         self.areas: dict[int, Area] = {
             n: (_MARGIN + xs[n] - sizes[n][0] / 2, tops[depths[n]], sizes[n][0], heights[depths[n]])
             for n in nodes
         }
         x, y, width, height = self.around(nodes)
-        self.size = x + width + _MARGIN * (2 if headed else 1), y + height + _MARGIN
+        self.size = x + width, y + height
 
     def around(self, nodes: Iterable[int | None]) -> Area:
+        """With room for badges and headings."""
         areas = [self.areas[node] for node in nodes if node is not None]
-        x, y = min(area[0] for area in areas), min(area[1] for area in areas)
-        right, bottom = (max(area[n] + area[n + 2] for area in areas) for n in (0, 1))
+        x, y = min(area[0] for area in areas) - _MARGIN, min(area[1] for area in areas) - self.top
+        right, bottom = (max(area[n] + area[n + 2] for area in areas) + _MARGIN for n in (0, 1))
         return x, y, right - x, bottom - y
 
     def card(self, node: int, mark: Mark, step: int | None) -> Sprite:
@@ -124,7 +128,9 @@ class _Layout:
             return None
         look, own, above = LOOKS[mark.status], self._at(node, ()), self._at(parent, ())
         ends = (0, -PAD), (above.x - own.x, above.y - own.y + self.areas[parent][3] - PAD)
-        colour, thickness = (look.stroke, 3.5) if mark.status in _BOLD_EDGES else (_EDGE, 1.5)
+        colour, thickness = (look.stroke, 3.5) if mark.status in _ON_A_PATH else (_EDGE, 1.5)
+        if mark.status in _SOLVED:  # it has to show when a large tree is seen from afar
+            thickness = max(thickness, min(max(self.size) // 400, 24))
         return self._at(node, (Lines((ends,), None, colour, thickness, look.faded),))
 
     def ring(self, node: int | None) -> Sprite | None:
@@ -135,14 +141,15 @@ class _Layout:
         return Sprite(x + width / 2, y + PAD, shapes)
 
 
-def _legend(frames: list[Frame]) -> list[Drawing]:
+def _legends(frames: list[Frame]) -> tuple[list[Drawing], list[Drawing]]:
+    *_, last_tree = _acts(frames)
+    final = {node: mark.status for frame in last_tree for node, mark in frame.marks.items()}
     used = {mark.status for frame in frames for mark in frame.marks.values()}
-    sample = Box(1, 1, 20, 16, None, CURRENT, 3, 4)
-    keys = [
-        key((sample._replace(fill=fill, stroke=stroke, thickness=1.5, dashed=faded),), status)
-        for status, (fill, stroke, _, _, faded) in LOOKS.items()
-        if status in used
-    ]
+    legend, passing = legends(
+        used,
+        set(final.values()),
+        lambda it: Box(1, 1, 20, 16, it.fill, it.stroke, 1.5, 4, it.faded),
+    )
     if any(frame.step for frame in frames):
-        keys.append(key(badge(11, 1, 9), "chosen in this step"))
-    return keys
+        legend.append(key(badge(11, 1, 9), "order of steps"))
+    return legend, passing

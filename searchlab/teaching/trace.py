@@ -81,7 +81,7 @@ class Tracer:
             status = Status.MEMORY_LIMIT
         with preparing("tracing"):
             self._conclude(watcher, status)
-        story.on_frame = lambda: None  # lets go of the search's arrays
+        story.on_frame = None  # lets go of the search's arrays
         return status
 
     def draw(self, result: Result, file: object) -> Path:

@@ -1,5 +1,6 @@
 """Watchers for the searches that keep OPEN and CLOSED."""
 
+import math
 from collections import Counter
 
 from searchlab.algorithms.best_first_loop import BestFirst
@@ -128,7 +129,8 @@ class BothEndsWatcher(_WithMirrors):
         side, best = ("forward", "backward")[moved], float(search.meeting["cost"]) / self.task.unit
         with preparing("tracing"):
             outcome = "expanded" if mirror.expanded > before else "not expanded"
-            text = f"{_told(outcome, mirror.sync(), CLOSED)} The best meeting costs {brief(best)}."
+            text = _told(outcome, mirror.sync(), CLOSED)
+            text += f" The best meeting costs {brief(best)}." * math.isfinite(best)
             self.story.step(text, mirror.nodes[rows[moved]], self.lists())
             return status, {"side": side} | selected | {"best_meeting": best} | self.columns(mirror)
 

@@ -87,14 +87,16 @@ class Mirror:
         changed = np.flatnonzero(status[:same] != self._status[:same]).tolist()
         news = Counter({"replaced": sum(int(status[row] == REPLACED) for row in changed)})
         self.waiting, self._links, self._status = self._in_order(), links, status
-        del self.nodes[same:]
-        for row in range(same, len(links)):
+        rest = range(same, len(links))
+        self.nodes[same:] = [None] * len(rest)
+        # Siblings are drawn in the order in which they are added, which should be the rules'.
+        for row in reversed(rest) if self.storage.policy.last_rule_first else rest:
             key = self.nodes[links[row, -1]], links[row, :-1].tobytes()
             if key not in self._known:
                 self._known[key] = self._add(key[0], row, self.waiting.get(row))
                 news["new"] += 1
-            self.nodes.append(self._known[key])
-        for row in (*changed, *range(same, len(links))):
+            self.nodes[row] = self._known[key]
+        for row in (*changed, *rest):
             self.story.change(self.nodes[row], self.statuses[status[row]])
         for node in moved.difference(self.nodes[same:]):
             self.story.change(node, self.gone)

@@ -103,11 +103,8 @@ class DepthFirstWatcher(Watcher):
         return root
 
     def _children(self, node: int, row: int) -> list[int]:
-        stack = self.search.stack
-        frame, (children, moves, _) = (
-            stack.frames[row],
-            Stepper(self.task).successors(stack.states[row]),
-        )
+        stack, frame = self.search.stack, self.search.stack.frames[row]
+        children, moves, _ = Stepper(self.task).successors(stack.states[row])
         by_move = dict(zip(moves.tolist(), children, strict=True))
         return [
             self._add(node, by_move[choice["move"]], frame["g"] + choice["cost"], choice["h"])
@@ -142,7 +139,7 @@ class CustomWatcher(Watcher):
 
     def begin(self) -> None:
         self.stepper, self.expanded = Stepper(self.task), dict[int, None]()
-        self.nodes = {self.task.names.decode(self.task.start): 0}
+        self.nodes: dict[Any, int] = {}
         self.seen: set[int] = {int(self.task.start[0])}  # for a map, where a state is one word
         self.closed: dict[int, None] = {}
         self._add(None, self.task.start, self.heading)

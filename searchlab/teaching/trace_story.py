@@ -56,7 +56,7 @@ class Story:
         self.nodes: list[Node] = []
         self.frames: list[Frame] = []
         self.steps, self.is_cut = 0, False
-        self.on_frame: Callable[[], None] = lambda: None
+        self.on_frame: Callable[[], None] | None = None
         self._kept: dict[int, Mark] = {}  # the tree as the last frame left it
         self._marks: dict[int, Mark] = {}
         self._wipes = False
@@ -137,4 +137,5 @@ class Story:
             self._kept = {}
         self._kept |= self._marks
         self._marks, self._wipes = {}, False
-        self.on_frame()
+        if self.on_frame:
+            self.on_frame()

@@ -91,5 +91,5 @@ def brief(value: float) -> str:
     return f"{round(value, 2):.10g}" if 1 <= abs(value) < 1e8 else f"{value:.3g}"
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

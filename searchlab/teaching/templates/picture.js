@@ -2,6 +2,7 @@
 const byId = (id) => document.getElementById(id);
 const { frames, legend, map, drawings, groups, shapes } = JSON.parse(byId("data").textContent);
 const last = frames.length - 1;
+const within = (value, low, high) => Math.min(Math.max(value, low), high);
 const markup = (group) => groups[group].map((shape) => shapes[shape]).join("");
 
 function element(tag, className, ...children) {
@@ -99,25 +100,24 @@ const camera = { mode: "follow", x: 0, y: 0, scale: 1 };
 
 function aim(mode, gliding) {
   camera.mode = mode;
-  const { size, focus } = frames[at];
+  const { size, extent, focus } = frames[at];
   const { width, height } = byId("stage").getBoundingClientRect();
   const legible = parseFloat(getComputedStyle(document.body).fontSize) / 16;
-  const fitting = (w, h) => Math.min((width - 24) / w, (height - 24) / h);
+  const fitting = ([, , w, h]) => Math.min((width - 16) / w, (height - 16) / h);
   // On one axis: the middle if all fits, else the least move that brings the focus well in sight.
-  const placed = (now, room, whole, start, length) => {
-    if (whole * camera.scale <= room) return (room - whole * camera.scale) / 2;
-    const spare = Math.min(room / 4, (room - length * camera.scale) / 2);
-    const low = spare - start * camera.scale;
-    const moved = Math.min(Math.max(now, low), room - spare - (start + length) * camera.scale);
-    return Math.min(0, Math.max(moved, room - whole * camera.scale));
+  const placed = (now, room, axis) => {
+    const span = (area) => [area[axis] * camera.scale, (area[axis] + area[axis + 2]) * camera.scale];
+    const [[start, end], [from, to]] = [span(extent), span(focus)];
+    if (end - start <= room) return (room - start - end) / 2;
+    const spare = Math.min(room / 4, (room - to + from) / 2);
+    return within(within(now, spare - from, room - spare - to), room - end, -start);
   };
   if (mode !== "free") {
-    const whole = Math.min(fitting(...size), 2.2 * legible);
-    const near = Math.min(0.85 * legible, fitting(focus[2] + 24, focus[3] + 24));
-    const [x, y, w, h] = focus;
+    const whole = Math.min(fitting(extent), 1.6 * legible);
+    const near = within(fitting(focus), frames[at].current === null ? 0 : 0.4, 0.85 * legible);
     camera.scale = mode === "fit" || map || whole > 0.55 * legible ? whole : Math.max(near, whole);
-    camera.x = placed(camera.x, width, size[0], x, w);
-    camera.y = placed(camera.y, height, size[1], y, h);
+    camera.x = placed(camera.x, width, 0);
+    camera.y = placed(camera.y, height, 1);
   }
   const transform = (scale) => `translate(${camera.x}px, ${camera.y}px) scale(${scale})`;
   byId("stage").classList.toggle("gliding", Boolean(gliding));
@@ -127,7 +127,7 @@ function aim(mode, gliding) {
 }
 
 function zoom(factor, x = byId("stage").clientWidth / 2, y = byId("stage").clientHeight / 2) {
-  const by = Math.min(Math.max(camera.scale * factor, 0.005), 100) / camera.scale;
+  const by = within(camera.scale * factor, 0.005, 100) / camera.scale;
   Object.assign(camera, { x: x - (x - camera.x) * by, y: y - (y - camera.y) * by });
   camera.scale *= by;
   aim("free");
@@ -138,7 +138,7 @@ let timer = null;
 
 function show(wanted) {
   const before = frames[at];
-  at = Math.min(Math.max(wanted, 0), last);
+  at = within(wanted, 0, last);
   showPanel(frames[at]);
   showSprites(at);
   showMap(at);
@@ -191,7 +191,7 @@ addEventListener("keydown", (event) => {
 addEventListener("keyup", (event) => event.key === " " && event.preventDefault());
 byId("slider").max = last;
 byId("slider").oninput = (event) => go(Number(event.target.value));
-byId("speed").selectedIndex = map ? (last > 100 ? 3 : 2) : last > 100 ? 2 : 1;
+byId("speed").selectedIndex = 1 + Boolean(map) + (last > 100);
 
 byId("view").addEventListener("wheel", (event) => {
   event.preventDefault();
