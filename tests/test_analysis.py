@@ -158,7 +158,7 @@ def test_tradeoff_intervals_and_front():
     assert [row["generated_low"], row["generated_high"]] == approx(np.exp(logs))
     ratios = stats.ttest_1samp([1, 1.25, 1.75], 0).confidence_interval()
     assert [row["cost_ratio_low"], row["cost_ratio"], row["cost_ratio_high"]] == approx(
-        [ratios.low, 4 / 3, ratios.high]
+        [max(1, ratios.low), 4 / 3, ratios.high]
     )
 
 
@@ -205,7 +205,7 @@ def test_problems_that_differ_only_in_depth_come_together():
 
 
 def test_nilssons_prediction():
-    rows = frame(run("a", 1, 43, optimum=(18, 18))).assign(ebf_optimal=1.08)
+    rows = frame(run("a", 1)).assign(ebf_optimal=1.08)
     assert analysis.predicted_nodes(rows, [30])["predicted"][0] == approx(122.3, abs=0.05)
 
 
@@ -303,7 +303,8 @@ def test_a_run_in_two_folders_counts_once():
         run("a", 3, None, "error", when=2), run("a", 3, 5, "node_limit", when=1),
     )  # fmt: skip
     assert list(analysis.coverage(rows).loc[0, ["runs", "solved", "node_limit"]]) == [3, 2, 1]
-    assert analysis.means(rows)["generated"][0] == approx(100)
+    for means in (analysis.means, analysis.summary):
+        assert means(rows)["generated"][0] == approx(100)
     assert analysis.optimality(rows)["optimum_known"][0] == 2  # from the row that was dropped
     assert analysis.notices(rows)["notice"][0].startswith("Runs found more than once: 3.")
 

@@ -62,7 +62,7 @@ def test_the_page_in_a_browser(odd, page):
         )
         assert set(NAMES) <= set(drawing.locator("text").all_text_contents()), part
         assert drawing.bounding_box()["height"] > 150
-    linked = {link.get_attribute("href") for link in page.locator("figcaption a").all()}
+    linked = {link.get_attribute("href") for link in page.locator(".files a").all()}
     assert linked == files_in(odd.parent) - {"index.html", ".searchlab-report"}
     page.click("nav >> text=Cactus plot")
     assert 0 <= page.get_by_role("heading", name="Cactus plot").bounding_box()["y"] < 100
@@ -147,6 +147,18 @@ def test_it_shows_only_what_the_rows_support(undrawn, tmp_path, runs, parts):
     assert re.findall(r"<h3>(\w+)", text) == parts.split()
     assert not re.search(r">(nan|None|&lt;NA&gt;|inf)<", text)
     assert (">leaves<" in text) == (runs is GAME)
+
+
+def test_many_problems_have_all_tables_and_fewer_figures(undrawn, tmp_path, monkeypatch):
+    monkeypatch.setattr("searchlab.analysis.page.MOST_PICTURES", 12)
+    monkeypatch.setattr("searchlab.analysis.contents.MOST_PROBLEMS", 5)
+    rows = frame(*(row for n in range(6) for row in sweep("ab", 3, problem=f"p{n}")))
+    text = analysis.report(rows, tmp_path).read_text("utf-8")
+    kinds = [path.stem.partition("--")[2] for path in tmp_path.glob("figures/*.png")]
+    assert sorted(kinds) == ["cactus"] * 5 + ["depth"] * 5
+    assert "left out: scatter, coverage" in text and "first 5 problems have a section" in text
+    assert len(list(tmp_path.glob("tables/p*--tests-generated.csv"))) == 5
+    assert "\np5,b," in (tmp_path / "tables/overview--means.csv").read_text()
 
 
 def test_two_folders(undrawn, cli, here):

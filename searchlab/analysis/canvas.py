@@ -179,14 +179,16 @@ def row_height(names: Iterable[str]) -> float:
     return 0.08 + 0.13 * max((wrapped(name).count("\n") + 1 for name in names), default=1)
 
 
-def dots(axes: Any, x: Any, y: Any, style: Style, cells: int = 150) -> None:
-    """Of points that would cover each other on logarithmic axes, one is drawn."""
-    points = np.column_stack([x, y])
-    if len(points) > 300:
+def dots(axes: Any, points: Any, style: Style, cells: int) -> None:
+    """Of many points, a sample shows the density, over a faint one in each cell that has any."""
+    most, style = cells**2 // 10, style | {"linestyle": "none", "rasterized": len(points) > 300}
+    if len(points) > most:
         logs = np.log(points)
         cell = ((logs - logs.min(axis=0)) / (np.ptp(logs, axis=0) + 1e-12) * cells).astype(int)
-        points = points[np.unique(cell @ [cells + 1, 1], return_index=True)[1]]
-    axes.plot(*points.T, **style | {"linestyle": "none", "rasterized": len(points) > 300})
+        outline = points[np.unique(cell @ [cells + 1, 1], return_index=True)[1]]
+        axes.plot(*outline.T, **style | {"alpha": style.get("alpha", 1) / 5})
+        points = np.random.default_rng(0).choice(points, most, replace=False)
+    axes.plot(*points.T, **style)
 
 
 def finish(chart: Chart, entries: dict[str, Style] | None = None) -> Chart:

@@ -116,7 +116,8 @@ def heuristic_plot(rows: DataFrame) -> Chart:
                       fontsize=SMALL)  # fmt: skip
         canvas.logarithmic(axes.xaxis)
         canvas.logarithmic(axes.yaxis)
-        canvas.label(axes.xaxis, "times fewer nodes than the baseline (+)")
+        base = table["baseline"].iloc[0] if table["baseline"].nunique() == 1 else "the baseline"
+        canvas.label(axes.xaxis, canvas.wrapped(f"times fewer nodes than {base} (+)", 60))
         canvas.label(axes.yaxis, "times the baseline's time per node")
     return canvas.finish(chart, legend)
 
@@ -133,7 +134,7 @@ def _draw_series(axes: Any, own: DataFrame, style: Style) -> None:
     axes.fill_between(x, low, high, color=colour, alpha=0.12, linewidth=0)
     bars = {"color": colour, "alpha": 0.45, "linewidth": 0.8}
     axes.vlines(x, low, high, **bars)
-    axes.hlines(y, own["cost_ratio_low"].clip(lower=1), own["cost_ratio_high"], **bars)
+    axes.hlines(y, own["cost_ratio_low"], own["cost_ratio_high"], **bars)
     axes.plot(x, y, **style)
 
 

@@ -21,6 +21,7 @@ from searchlab.analysis.tradeoffs import heuristic_worth, tradeoff
 
 MOST_PROBLEMS = 48  # with a section of their own
 _SCATTER_PANELS = 90  # in a whole report, as each takes a while to draw
+_SAMPLED = " Of very many, a sample is drawn, over a faint outline of all."
 _MEANS_RULE = (
     "Variants join from the one that solved most; one that would cut the common instances to under "
     "a quarter of that variant's is set aside. A count of 0 is taken as 1."
@@ -213,7 +214,7 @@ def _depth_parts(runs: DataFrame, several: bool) -> Iterator[Part]:
             crossed(name, deep, "depth", keys, *values, caption=caption)
             for name, values, caption in (
                 ("depth", ["mean_generated", "branching"],
-                 "Nodes generated, as an arithmetic mean like textbooks' (and branching factor)."),
+                 "Nodes generated, an arithmetic mean as in textbooks (and branching factor)."),
                 ("penetrance", ["penetrance"], "Penetrance: solution length over nodes generated."),
             )
             if deep[values[0]].notna().any()
@@ -247,7 +248,7 @@ def _depth_parts(runs: DataFrame, several: bool) -> Iterator[Part]:
         centres = " Large markers are each variant's geometric mean." * many
         yield Part(
             "The classic curves",
-            f"Grey curves are T = B + B² + … + B^L, and points are solved runs.{centres}{together} "
+            f"Grey curves are T = B + B² + … + B^L, and points are solved runs.{_SAMPLED}{centres}{together} "
             f"B is {_branching_name(runs).partition(',')[0]}; penetrance is by the run's own solution.",
             curves,
         )
@@ -269,7 +270,7 @@ def _paired_parts(runs: DataFrame, panels: int) -> Iterator[Part]:
     if not len(tests.get("generated", ())):
         return
     variants = runs["variant"].nunique()
-    method = "Instances that both variants ran. Above the diagonal, the one across needs fewer."
+    method = f"Instances that both variants ran.{_SAMPLED} Above the diagonal, the one across needs fewer."
     if variants > paired_plots.ALL_PAIRS_UP_TO:
         others = "The others" if variants - 1 <= panels else f"The next {panels} best"
         method += f" {others} are set against the one that answered most, with fewest nodes."

@@ -30,9 +30,9 @@ def depth_plot(rows: DataFrame) -> Chart:
             )
             axes.plot(own["depth"], own["generated"], **style)
             if variant in predicted.index:
-                ahead = np.linspace(*predicted.loc[variant, ["deepest", "depth"]], 12)
-                nodes = depths.tree_size(predicted.loc[variant, "branching"], ahead)
-                axes.plot(ahead, nodes, **style | _PREDICTED)
+                row = predicted.loc[variant]
+                ahead = np.linspace(row["deepest"], row["depth"], 12)
+                axes.plot(ahead, depths.tree_size(row["branching"], ahead), **style | _PREDICTED)
                 note = {"predicted": {"color": GREY} | _PREDICTED}
         canvas.whole_numbers(axes.xaxis)
         canvas.logarithmic(axes.yaxis)
@@ -65,7 +65,7 @@ def _runs_on_curves(
         for variant, own in runs.groupby("variant"):
             style = canvas.variant_style(runs, variant, legend, linestyle="none", markersize=6)
             faint = {"markersize": size, "alpha": 0.22 if many else 0.75, "markeredgewidth": 0}
-            canvas.dots(axes, own[x], own[y], style | faint, cells=40)
+            canvas.dots(axes, own[[x, y]].to_numpy(), style | faint, cells=35 if many else 70)
             if many:
                 clear = {"markersize": 8, "markeredgecolor": "white", "markeredgewidth": 0.6}
                 axes.plot(*np.exp(np.log(own[[x, y]]).mean()), zorder=3, **style | clear)
@@ -84,7 +84,8 @@ def _branching_curves(axes: Any, runs: DataFrame) -> None:
     if not 3 <= len(lengths) <= 8:
         lengths = np.geomspace(max(1, lengths.min() * 0.75), lengths.max() * 1.5, 7).round()
         lengths = np.array([float(f"{length:.2g}") for length in lengths])
-    factors = np.exp(np.linspace(*np.cbrt(np.log(axes.get_ylim())), 600) ** 3)  # dense near 1
+    bottom, top = np.cbrt(np.log(axes.get_ylim()))
+    factors = np.exp(np.linspace(bottom, top, 600) ** 3)  # dense near 1
     _draw_curves(axes, {f"L={n:g}": (depths.tree_size(factors, n), factors) for n in set(lengths)})
     canvas.label(axes.xaxis, "T, nodes generated")
     canvas.label(axes.yaxis, "B, effective branching factor")

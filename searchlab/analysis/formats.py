@@ -14,7 +14,7 @@ _LATEX = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}",
     "'": r"\textquotesingle{}", '"': r"\texttt{\char34}",
-    "×": r"$\times$", "∞": r"$\infty$", "–": "--", "…": r"\dots{}",
+    "×": r"$\times$", "∞": r"$\infty$", "–": "--", "…": r"\dots{}", "µ": r"\textmu{}",
 }  # fmt: skip
 
 
@@ -49,11 +49,18 @@ def visible(text: object) -> str:
     return re.sub("[\x00-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], str(text))
 
 
+def _duration(seconds: float) -> str:
+    for size, unit in ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")):
+        if seconds >= size * 0.9995:
+            return f"{number(seconds / size)} {unit}"
+    return number(seconds)
+
+
 def _p(value: float) -> str:
     return "<0.0001" if value < 1e-4 else f"{value:.4f}"
 
 
-def _cost(value: float) -> str:
+def _exact(value: float) -> str:
     return number(value, 8)
 
 
@@ -66,9 +73,13 @@ _FORMATS: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(["suboptimality", "worst_suboptimality", "branching"], fixed(3)),
     **dict.fromkeys(["cost_ratio", "cost_ratio_low", "cost_ratio_high", "ratio"], fixed(3)),
     **dict.fromkeys(["relative", "nodes_saved", "node_slowdown", "speedup"], fixed(2)),
-    **dict.fromkeys(["cost", "best_cost", "optimal_cost", "published_cost", "w", "bound"], _cost),
+    **dict.fromkeys(["cost", "best_cost", "optimal_cost", "published_cost"], _exact),
+    **dict.fromkeys(["w", "bound", "limit_seconds", "limit_memory_mb"], _exact),
     **dict.fromkeys(["compared", "pareto", "significant"], _flag),
     **dict.fromkeys(["p", "p_holm"], _p),
+    **dict.fromkeys(["seconds", "seconds_per_node"], _duration),
+    "penetrance": lambda value: number(value) and f"{value:#.3g}",
+    "predicted": lambda value: number(float(f"{value:.3g}")),
 }
 _HEADINGS = {
     "worst_suboptimality": "worst", "suboptimality": "mean suboptimality", "p_holm": "p (Holm)",
@@ -77,6 +88,7 @@ _HEADINGS = {
     "generated_high": "to", "nodes_saved": "× fewer nodes", "node_slowdown": "× time per node",
     "speedup": "× as fast", "limit_seconds": "seconds", "limit_memory_mb": "memory (MB)",
     "limit_expanded": "expansions", "first": "leader", "second": "against",
+    "seconds": "time", "seconds_per_node": "time per node",
 }  # fmt: skip
 
 

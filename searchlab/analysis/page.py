@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,13 @@ from pandas import DataFrame
 
 from searchlab import __version__
 from searchlab.analysis import canvas, contents, folder, formats
-from searchlab.analysis.exhibits import Picture, Table
+from searchlab.analysis.exhibits import Picture, Section, Table
 from searchlab.analysis.remarks import notices
 from searchlab.analysis.runs import KEYS, tidy
 from searchlab.errors import InputError
+
+MOST_PICTURES = 75  # as each takes about half a second
+_FIRST_DRAWN = ["depth", "tradeoff", "cactus", "scatter"]
 
 Renderer = Callable[[list[Picture]], Iterable[dict[str, bytes]]]
 
@@ -31,6 +35,8 @@ def write_report(rows: DataFrame, out: Path, title: str, render: Renderer) -> Pa
     if (runs := tidy(rows)).empty:
         raise InputError("there are no runs to report on yet")
     sections = contents.sections(runs, notices(runs))
+    crowded = runs["variant"].nunique() > canvas.FEW_VARIANTS  # then each takes longer
+    left_out = _thin_out(sections, MOST_PICTURES * 2 // 3 if crowded else MOST_PICTURES)
     slugs = _slugs(section.title for section in sections)
     files: dict[str, bytes] = {}
     pictures: dict[str, Picture] = {}
@@ -51,13 +57,31 @@ def write_report(rows: DataFrame, out: Path, title: str, render: Renderer) -> Pa
         files |= {f"figures/{name}.{kind}": image for kind, image in images.items()}
     page = _template().render(
         title=title, version=__version__, sections=list(zip(sections, slugs, strict=True)),
-        drawings=drawings, undrawable=undrawable(runs) if drawings else "",
+        drawings=drawings, left_out=left_out, undrawable=_undrawable(runs) if drawings else "",
     )  # fmt: skip
     folder.write(out, files | {"index.html": _encoded(page)})
     return out / "index.html"
 
 
-def undrawable(runs: DataFrame) -> str:
+def _thin_out(sections: list[Section], room: int) -> list[str]:
+    """Removes whole kinds of figure until the rest are few enough, and names those kinds."""
+    parts = [part for section in sections for part in section.parts]
+    counts = Counter(e.name for part in parts for e in part.exhibits if isinstance(e, Picture))
+    rank = {kind: n for n, kind in enumerate(dict.fromkeys([*_FIRST_DRAWN, *counts]))}
+    left_out = []
+    for kind in sorted(counts, key=lambda kind: (counts[kind] > 3, rank[kind])):  # rare ones stay
+        if counts[kind] <= room:
+            room -= counts[kind]
+        else:
+            left_out.append(kind)
+    for part in parts:
+        part.exhibits = [e for e in part.exhibits if isinstance(e, Table) or e.name not in left_out]
+    for section in sections:
+        section.parts = [part for part in section.parts if part.exhibits]
+    return left_out
+
+
+def _undrawable(runs: DataFrame) -> str:
     """The characters of names that no installed font has."""
     names = (formats.visible(name) for key in KEYS for name in runs[key].cat.categories)
     return canvas.fonts_for(frozenset("".join(names)))[1]

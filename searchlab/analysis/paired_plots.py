@@ -149,9 +149,9 @@ def _draw_pair(
     answered = np.isfinite(points).all(axis=1)
     size, cells = (2.8, 60) if small else (4, 120)
     style = {"color": _BLUE, "marker": "o", "markersize": size, "markeredgewidth": 0, "alpha": 0.6}
-    canvas.dots(axes, *points[answered].T, style, cells)
+    canvas.dots(axes, points[answered], style, cells)
     style = {"color": _ORANGE, "marker": "x", "markersize": size + 1}
-    canvas.dots(axes, *np.minimum(points[~answered], edge).T, style, cells)
+    canvas.dots(axes, np.minimum(points[~answered], edge), style, cells)
     axes.set(xlim=(low, high), ylim=(low, high), box_aspect=1)
     for axis in (axes.xaxis, axes.yaxis):
         canvas.logarithmic(axis, measure, most=4 if small else 7)

@@ -164,7 +164,8 @@ def _add_depths(runs: DataFrame) -> None:
             before, found, after = problem.partition(f"{word}{depth}")
             if found:
                 members[before + word, after, json.dumps(options, sort_keys=True)][problem] = depth
-    families, depths = {}, {}
+    families: dict[str, str] = {}
+    depths: dict[str, int] = {}
     for (before, after, _), found_at in members.items():
         if len(found_at) > 1:
             listed = [str(depth) for depth in sorted(found_at.values())]
@@ -173,5 +174,5 @@ def _add_depths(runs: DataFrame) -> None:
         depths |= found_at
     problems, codes = runs["problem"].cat.categories, runs["problem"].cat.codes.to_numpy()
     runs["family"] = _categories(Series([families.get(p, p) for p in problems])).take(codes)
-    stated = Series(np.array([depths.get(p, np.nan) for p in problems], float)[codes])
+    stated = Series(Series(depths, dtype=float).reindex(problems).to_numpy()[codes])
     runs["depth"] = stated.fillna(runs["optimal_length"].mask(is_game, runs["length"]))

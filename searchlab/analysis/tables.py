@@ -12,6 +12,8 @@ _ROUNDING = 1 + 1e-9  # of sums of float costs
 
 def summary(rows: DataFrame) -> DataFrame:
     """A row for each problem and variant. Means are geometric, over the runs that it solved."""
+    if "run_id" in rows and not rows["run_id"].is_unique:  # as from two folders
+        rows = tidy(rows)
     solved = rows["status"] == "solved"
     logs = {
         name: np.log(floored(rows, name).where(solved))
@@ -28,7 +30,7 @@ def summary(rows: DataFrame) -> DataFrame:
         worst_suboptimality=("suboptimality", "max"),
     )
     table[list(logs)] = np.exp(table[list(logs)])
-    return table.reset_index()
+    return plain(table)
 
 
 def coverage(rows: DataFrame) -> DataFrame:

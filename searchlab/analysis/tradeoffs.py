@@ -36,6 +36,7 @@ def tradeoff(rows: DataFrame) -> DataFrame:
         mean, half = groups[name].mean(), stdtrit(groups.size() - 1, 0.975) * groups[name].sem()
         table[name], table[f"{name}_low"] = back(mean), back(mean - half)
         table[f"{name}_high"] = back(mean + half)
+    table["cost_ratio_low"] = table["cost_ratio_low"].clip(lower=1)
     table = plain(table.assign(alike=_alike(common, "w")))
     first = table.groupby("alike")["variant"].transform("first")
     table.insert(2, "series", first.map(without_weight))
