@@ -14,9 +14,9 @@ from searchlab.problems.instances import InstanceSet
 from searchlab.solving import variants
 from searchlab.solving.result import Result
 from searchlab.solving.search import search
-from searchlab.teaching.audit_result import Audit
-from searchlab.teaching.picture_file import checked
-from searchlab.teaching.trace import Tracer, steps_wanted
+from searchlab.teaching.audit.result import Audit
+from searchlab.teaching.picture.destination import checked
+from searchlab.teaching.trace.tracer import Tracer, steps_wanted
 
 _LIMITS = ("seconds", "memory_mb", "expanded")
 _Heuristic = str | Callable[..., float]
@@ -100,7 +100,11 @@ def audit(
     >>> found["manhattan"].consistent, found["pdb"].admissible, found["pdb"].consistent
     (True, True, False)
     """
-    from searchlab.teaching.audit import Subject, refuse_search_keys, run  # SciPy is slow to load
+    from searchlab.teaching.audit.auditor import (  # SciPy is slow to load
+        Subject,
+        refuse_search_keys,
+        run,
+    )
 
     refuse_search_keys(keys)
     wanted = keys.pop("instance", instances)

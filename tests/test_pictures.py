@@ -12,9 +12,9 @@ from PIL import Image
 
 from searchlab import InputError, solve
 from searchlab.algorithms import ALGORITHMS
-from searchlab.teaching.picture_cards import LOOKS
-from searchlab.teaching.picture_layout import across
-from searchlab.teaching.picture_png import drawable
+from searchlab.teaching.picture.cards import LOOKS
+from searchlab.teaching.picture.layout import across
+from searchlab.teaching.picture.png import drawable
 
 NILSSON = {"start": "2 8 3 1 6 4 7 0 5", "goal": "1 2 3 8 0 4 7 6 5"}
 NAMES = ["<b>$x_1$ & =1+1", "</script>", "<!--<script>", "北京", "{{ 1 }}'\""]

@@ -16,10 +16,10 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from pandas import DataFrame
 
-from searchlab.analysis.formats import visible
 from searchlab.analysis.paired import MEASURES
 from searchlab.analysis.runs import tidy
 from searchlab.errors import InputError, one_of
+from searchlab.wording import visible
 
 WIDTH, MOST_PANELS = 8.4, 48
 FEW_VARIANTS, MOST_VARIANTS = 8, 40

@@ -15,9 +15,9 @@ from searchlab.analysis import (
     tables,
 )
 from searchlab.analysis.exhibits import Part, Picture, Section, Table, crossed, table
-from searchlab.analysis.formats import visible
 from searchlab.analysis.runs import LIMITS, plain
 from searchlab.analysis.tradeoffs import heuristic_worth, tradeoff
+from searchlab.wording import counted, visible
 
 MOST_PROBLEMS = 48  # with a section of their own
 _SCATTER_PANELS = 90  # in a whole report, as each takes a while to draw
@@ -50,13 +50,9 @@ def sections(runs: DataFrame, notices: DataFrame) -> list[Section]:
     return found
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def _facts(runs: DataFrame) -> str:
-    facts = [_counted(runs["variant"].nunique(), "variant"), _counted(len(runs), "run")]
-    facts.insert(0, _counted(runs["case"].nunique(), "instance"))
+    facts = [counted(runs["variant"].nunique(), "variant"), counted(len(runs), "run")]
+    facts.insert(0, counted(runs["case"].nunique(), "instance"))
     if runs["cost"].notna().any():
         facts.append(
             f"optimum known for {runs.loc[runs['optimal_cost'].notna(), 'case'].nunique():,}"
@@ -128,7 +124,7 @@ def _outcome_parts(runs: DataFrame) -> Iterator[Part]:
         hide = ["optimum_known", *["compared"] * bool(means["compared"].all())]
         hide += ["relative"] * (len(means) == 1)
         method = (
-            f"Geometric means over the {_counted(common, 'instance')} that all compared variants "
+            f"Geometric means over the {counted(common, 'instance')} that all compared variants "
             f"solved. {_MEANS_RULE}"
         )
         if means["branching"].notna().any():
@@ -170,7 +166,7 @@ def _quality_parts(runs: DataFrame) -> Iterator[Part]:
         first = trade.iloc[0]
         yield Part(
             "Nodes against cost",
-            f"On {_counted(first['instances'], 'common instance')}: the geometric mean of nodes, and "
+            f"On {counted(first['instances'], 'common instance')}: the geometric mean of nodes, and "
             f"the mean of cost over the optimum (known for {first['optimum_known']:,}; elsewhere, over "
             "the cheapest solution found). Bands and bars are 95% t intervals over instances. A line "
             "joins variants that differ only in w. None beats a variant on the Pareto front in both.",
@@ -183,7 +179,7 @@ def _quality_parts(runs: DataFrame) -> Iterator[Part]:
         yield Part(
             "What a heuristic is worth",
             "Variants that differ only in heuristic, against the one of them with most nodes: ratios "
-            f"of geometric means on {_counted(worth['instances'].iloc[0], 'common instance')}. Time "
+            f"of geometric means on {counted(worth['instances'].iloc[0], 'common instance')}. Time "
             "leaves out building tables, and on tiny searches is mostly a fixed cost.",
             [
                 Picture("heuristics", comparison_plots.heuristic_plot, runs),

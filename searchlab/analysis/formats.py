@@ -16,6 +16,7 @@ _LATEX = {
     "'": r"\textquotesingle{}", '"': r"\texttt{\char34}",
     "×": r"$\times$", "∞": r"$\infty$", "–": "--", "…": r"\dots{}", "µ": r"\textmu{}",
 }  # fmt: skip
+from searchlab.wording import visible
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -42,11 +43,6 @@ def listed(names: Iterable[Any], most: int = 6) -> str:
     distinct = [str(name) for name in dict.fromkeys(names)]
     rest = len(distinct) - most
     return ", ".join(distinct[:most]) + f" and {rest:,} more" * (rest > 0)
-
-
-def visible(text: object) -> str:
-    """With control codes spelled out."""
-    return re.sub("[\x00-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], str(text))
 
 
 def _duration(seconds: float) -> str:

@@ -16,6 +16,7 @@ from searchlab.analysis.exhibits import Picture, Section, Table
 from searchlab.analysis.remarks import notices
 from searchlab.analysis.runs import KEYS, tidy
 from searchlab.errors import InputError
+from searchlab.wording import visible
 
 MOST_PICTURES = 75  # as each takes about half a second
 _FIRST_DRAWN = ["depth", "tradeoff", "cactus", "scatter"]
@@ -83,7 +84,7 @@ def _thin_out(sections: list[Section], room: int) -> list[str]:
 
 def _undrawable(runs: DataFrame) -> str:
     """The characters of names that no installed font has."""
-    names = (formats.visible(name) for key in KEYS for name in runs[key].cat.categories)
+    names = (visible(name) for key in KEYS for name in runs[key].cat.categories)
     return canvas.fonts_for(frozenset("".join(names)))[1]
 
 
@@ -111,5 +112,5 @@ def _template() -> Any:
         loader=jinja2.PackageLoader("searchlab.analysis"), autoescape=True, trim_blocks=True,
         lstrip_blocks=True, undefined=jinja2.StrictUndefined,
     )  # fmt: skip
-    environment.filters.update(slug=_slug, visible=formats.visible)
+    environment.filters.update(slug=_slug, visible=visible)
     return environment.get_template("report.html")

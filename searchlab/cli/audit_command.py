@@ -19,15 +19,15 @@ from searchlab.sweep import overrides
 from searchlab.sweep.composing import resolved
 from searchlab.sweep.config import Config, compose
 from searchlab.sweep.plan import Plan, make_plan
-from searchlab.teaching import audit
-from searchlab.teaching.audit_result import Audit
+from searchlab.teaching.audit import auditor
+from searchlab.teaching.audit.result import Audit
 
 
 def main(arguments: Namespace) -> int:
     config = compose(arguments.overrides)
     if arguments.cfg:
         return print_config(config)
-    audit.refuse_search_keys(overrides.parse(word).key for word in arguments.overrides)
+    auditor.refuse_search_keys(overrides.parse(word).key for word in arguments.overrides)
     try:
         with redirect_stdout(sys.stderr if arguments.json else sys.stdout):  # users' code may print
             found = _audit(config)
@@ -50,12 +50,14 @@ def _audit(config: Config) -> Audit:
     plan = make_plan(config)
     names = _heuristics(plan)
     subjects = [
-        audit.Subject(part.instances, reduce(np.union1d, [entry.indices for entry in part.entries]))
+        auditor.Subject(
+            part.instances, reduce(np.union1d, [entry.indices for entry in part.entries])
+        )
         for part in plan.parts
     ]
     seed = whole("problem.seed", resolved(plan.settings, "problem")["problem"].get("seed", 0))
     with Display() as display, preparation.listening(lambda *news: display.preparing(0, *news)):
-        return audit.run(subjects, names, plan.parts[0].entries[0].limits, seed)
+        return auditor.run(subjects, names, plan.parts[0].entries[0].limits, seed)
 
 
 def _heuristics(plan: Plan) -> list[str]:

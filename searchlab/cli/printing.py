@@ -1,7 +1,6 @@
 """Prints to the terminal. Users' text stays text: no markup, and no control codes."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -10,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+from searchlab.wording import visible
 
 
 def console(stderr: bool = False) -> Console:
@@ -21,7 +20,7 @@ def console(stderr: bool = False) -> Console:
 
 
 def text(value: object, style: str = "") -> Text:
-    return Text(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(value)), style)
+    return Text(visible(value, kept="\t\n"), style)
 
 
 def say(message: object = "", style: str = "") -> None:
@@ -39,10 +38,6 @@ def figure(value: Any, digits: int = 6) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)
     return f"{value:,.0f}" if 10**digits <= abs(value) < 1e18 else f"{value:,.{digits}g}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def print_table(

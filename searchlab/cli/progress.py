@@ -7,9 +7,10 @@ from typing import Self
 
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 
-from searchlab.cli.printing import complain, console, counted, say
+from searchlab.cli.printing import complain, console, say
 from searchlab.sweep.observer import Observer
 from searchlab.sweep.plan import Plan
+from searchlab.wording import counted
 
 LINE_SECONDS = 10.0
 QUICK_SECONDS = 0.7  # set-up that ends sooner than this is not worth a word

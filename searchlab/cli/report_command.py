@@ -9,9 +9,10 @@ from pathlib import Path
 from searchlab.analysis import notices, page
 from searchlab.analysis.exhibits import Picture
 from searchlab.analysis.runs import tidy
-from searchlab.cli.printing import counted, say
+from searchlab.cli.printing import say
 from searchlab.rows.reading import load
 from searchlab.sweep.cluster import cores
+from searchlab.wording import counted
 
 _MOST_NOTICES = 12
 _PICTURES_A_PROCESS = 12  # fewer do not repay its start

@@ -8,11 +8,12 @@ from typing import Any
 import yaml
 
 from searchlab.cli import FAILED, INTERRUPTED
-from searchlab.cli.printing import complain, counted, figure, print_table, say
+from searchlab.cli.printing import complain, figure, print_table, say
 from searchlab.cli.progress import Display
 from searchlab.errors import InputError
 from searchlab.sweep.config import Config, compose
 from searchlab.sweep.plan import Plan, make_plan
+from searchlab.wording import counted
 
 _SUMMARY_COLUMNS = (
     "problem instance variant status error expanded generated seconds ebf_optimal is_optimal "

@@ -11,7 +11,7 @@ from typing import Any
 
 from searchlab.api import solve_one
 from searchlab.cli import FAILED
-from searchlab.cli.printing import complain, counted, figure, print_table, say
+from searchlab.cli.printing import complain, figure, print_table, say
 from searchlab.cli.progress import Display
 from searchlab.cli.run_command import print_config
 from searchlab.engine import preparation
@@ -21,7 +21,8 @@ from searchlab.solving.result import Result
 from searchlab.sweep.composing import resolved
 from searchlab.sweep.config import compose
 from searchlab.sweep.plan import Plan, make_plan
-from searchlab.teaching import picture_file
+from searchlab.teaching.picture import destination
+from searchlab.wording import counted
 
 _FIGURES = (
     "meeting cost length optimal_cost published_cost suboptimality bound h_start expanded generated "
@@ -49,7 +50,7 @@ def main(arguments: Namespace) -> int:
                 "solve is one search, and these overrides give several; `searchlab run` sweeps"
             )
         picture = resolved(plan.settings, "picture")["picture"]
-        file = None if picture is None else picture_file.checked(picture)
+        file = None if picture is None else destination.checked(picture)
         for note in plan.notes:
             complain(note)
         if arguments.dry_run:

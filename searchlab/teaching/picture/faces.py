@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Callable
 from typing import Any
 
-from searchlab.teaching.picture_shapes import (
+from searchlab.teaching.picture.shapes import (
     FAINT,
     INK,
     PAPER,

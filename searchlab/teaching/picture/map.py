@@ -3,9 +3,9 @@
 import numpy as np
 
 from searchlab.engine.jit import Array
-from searchlab.teaching.picture_cards import CURRENT, LOOKS, key, legends
-from searchlab.teaching.picture_scene import Key, Stage, View
-from searchlab.teaching.picture_shapes import (
+from searchlab.teaching.picture.cards import CURRENT, LOOKS, key, legends
+from searchlab.teaching.picture.scene import Key, Stage, View
+from searchlab.teaching.picture.shapes import (
     FAINT,
     INK,
     PAPER,
@@ -20,9 +20,9 @@ from searchlab.teaching.picture_shapes import (
     disc,
     text_width,
 )
-from searchlab.teaching.trace_film import Film
-from searchlab.teaching.trace_story import Story
-from searchlab.teaching.trace_watcher import counted
+from searchlab.teaching.trace.film import Film
+from searchlab.teaching.trace.story import Story
+from searchlab.wording import counted
 
 _RULES, _PATH, _FIGURES, _ENDS, _RING = range(5)
 _SIDE, _LARGEST_CELL = 800, 64

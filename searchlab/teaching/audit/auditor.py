@@ -21,9 +21,9 @@ from searchlab.errors import InputError
 from searchlab.problems import heuristics
 from searchlab.problems.instances import InstanceSet
 from searchlab.problems.problem import Problem
-from searchlab.teaching.audit_checks import Examiner, Ground
-from searchlab.teaching.audit_region import chart, scope
-from searchlab.teaching.audit_result import Audit, Comparison, Coverage
+from searchlab.teaching.audit.checks import Examiner, Ground
+from searchlab.teaching.audit.region import chart, scope
+from searchlab.teaching.audit.result import Audit, Comparison, Coverage
 
 # The states that an audit takes on, unless limits.expanded says otherwise.
 USUAL_STATES, USUAL_INTERPRETED_STATES = 2_000_000, 250_000
@@ -31,7 +31,7 @@ _USUAL_OBJECTS_MB = 1000  # a user's states may grow without end
 MAX_INSTANCES = 20_000  # of one set
 _LEAST_CHARGE = 1000  # setting up a goal takes as long as so many states do
 _BYTES_A_STATE, _BYTES_A_WORD = 500, 40  # roughly, with its arcs and all working copies
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parents[2]
 
 
 class Subject(NamedTuple):

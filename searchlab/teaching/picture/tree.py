@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from searchlab.teaching.picture_cards import LOOKS, PAD, Cards, badge, key, legends, ring
-from searchlab.teaching.picture_layout import across
-from searchlab.teaching.picture_scene import Area, Key, Stage, View
-from searchlab.teaching.picture_shapes import FAINT, Box, Drawing, Lines, Shape, Sprite, Text
-from searchlab.teaching.trace_story import Frame, Mark, Story
-from searchlab.teaching.trace_watcher import counted
+from searchlab.teaching.picture.cards import LOOKS, PAD, Cards, badge, key, legends, ring
+from searchlab.teaching.picture.layout import across
+from searchlab.teaching.picture.scene import Area, Key, Stage, View
+from searchlab.teaching.picture.shapes import FAINT, Box, Drawing, Lines, Shape, Sprite, Text
+from searchlab.teaching.trace.story import Frame, Mark, Story
+from searchlab.wording import counted
 
 _EDGES, _RING, _CARDS = range(3)
 _FEW = 40  # nodes; a larger tree is laid out afresh whenever it has doubled

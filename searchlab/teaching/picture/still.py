@@ -3,9 +3,9 @@
 import textwrap
 from collections.abc import Iterable
 
-from searchlab.teaching.picture_map import colours
-from searchlab.teaching.picture_scene import Key, Scene, Shelf
-from searchlab.teaching.picture_shapes import (
+from searchlab.teaching.picture.map import colours
+from searchlab.teaching.picture.scene import Key, Scene, Shelf
+from searchlab.teaching.picture.shapes import (
     FAINT,
     INK,
     RULE,

@@ -10,17 +10,10 @@ from searchlab.engine.jit import Array
 from searchlab.engine.open_list import NONE
 from searchlab.engine.preparation import preparing
 from searchlab.engine.task import Status
-from searchlab.teaching.trace_mirror import Mirror
-from searchlab.teaching.trace_story import LISTED, Caption, Listing
-from searchlab.teaching.trace_watcher import (
-    FROM_THE_GOAL,
-    Lists,
-    Row,
-    Stepped,
-    Watcher,
-    brief,
-    counted,
-)
+from searchlab.teaching.trace.mirror import Mirror
+from searchlab.teaching.trace.story import LISTED, Caption, Listing
+from searchlab.teaching.trace.watcher import FROM_THE_GOAL, Lists, Row, Stepped, Watcher, brief
+from searchlab.wording import counted
 
 
 class _WithMirrors(Watcher):

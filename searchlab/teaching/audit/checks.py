@@ -13,8 +13,8 @@ from searchlab.engine.promise import Promise
 from searchlab.engine.stepping import Stepper
 from searchlab.problems.heuristics import task_for
 from searchlab.problems.problem import Problem
-from searchlab.teaching.audit_region import Region
-from searchlab.teaching.audit_result import (
+from searchlab.teaching.audit.region import Region
+from searchlab.teaching.audit.result import (
     PROPERTIES,
     Closeness,
     Counterexample,

@@ -7,13 +7,13 @@ import jinja2
 import numpy as np
 
 from searchlab.engine.jit import Array
-from searchlab.teaching.picture_cards import CURRENT, key
-from searchlab.teaching.picture_file import SIGNATURE
-from searchlab.teaching.picture_map import colours
-from searchlab.teaching.picture_scene import Panel, Scene, View
-from searchlab.teaching.picture_shapes import Box, Drawing, Shape
-from searchlab.teaching.picture_svg import DEFAULTS, markup
-from searchlab.teaching.trace_film import Film
+from searchlab.teaching.picture.cards import CURRENT, key
+from searchlab.teaching.picture.destination import SIGNATURE
+from searchlab.teaching.picture.map import colours
+from searchlab.teaching.picture.scene import Panel, Scene, View
+from searchlab.teaching.picture.shapes import Box, Drawing, Shape
+from searchlab.teaching.picture.svg import DEFAULTS, markup
+from searchlab.teaching.trace.film import Film
 
 
 def as_html(scene: Scene) -> bytes:
@@ -28,7 +28,7 @@ def as_html(scene: Scene) -> bytes:
         "shapes": list(map(markup, packer.shapes)),
     }
     templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("searchlab.teaching"), autoescape=True
+        loader=jinja2.PackageLoader("searchlab.teaching.picture"), autoescape=True
     )
     # Without a "<", no text can end the script that holds it.
     text = json.dumps(data, separators=(",", ":"), ensure_ascii=False).replace("<", "\\u003c")

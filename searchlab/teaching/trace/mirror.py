@@ -11,8 +11,8 @@ from searchlab.engine.jit import Array
 from searchlab.engine.open_list import NONE
 from searchlab.engine.peeking import next_node, open_entries
 from searchlab.engine.storage import Storage
-from searchlab.teaching.trace_story import LISTED, Listing
-from searchlab.teaching.trace_watcher import Row, Watcher, estimate, in_units
+from searchlab.teaching.trace.story import LISTED, Listing
+from searchlab.teaching.trace.watcher import Row, Watcher, estimate, in_units
 
 _MOST_SORTED = 20_000  # a longer OPEN is only counted at a glance
 

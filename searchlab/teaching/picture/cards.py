@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from searchlab.problems.problem import Problem
-from searchlab.teaching.picture_faces import face, written
-from searchlab.teaching.picture_shapes import (
+from searchlab.teaching.picture.faces import face, written
+from searchlab.teaching.picture.shapes import (
     FAINT,
     INK,
     PAPER,
@@ -18,7 +18,7 @@ from searchlab.teaching.picture_shapes import (
     text_width,
     widest,
 )
-from searchlab.teaching.trace_story import Caption, Mark, Node
+from searchlab.teaching.trace.story import Caption, Mark, Node
 
 CURRENT = "#f59e0b"
 PAD, _LINE = 7, 15

@@ -14,17 +14,9 @@ from searchlab.algorithms.depth_first_loop import (
 from searchlab.engine.jit import Array
 from searchlab.engine.preparation import preparing
 from searchlab.engine.stepping import Stepper
-from searchlab.teaching.trace_story import LISTED, Caption, Listing
-from searchlab.teaching.trace_watcher import (
-    Lists,
-    Row,
-    Stepped,
-    Watcher,
-    brief,
-    counted,
-    estimate,
-    in_units,
-)
+from searchlab.teaching.trace.story import LISTED, Caption, Listing
+from searchlab.teaching.trace.watcher import Lists, Row, Stepped, Watcher, brief, estimate, in_units
+from searchlab.wording import counted
 
 _PATH, _UNTRIED = "current path", "untried"
 _TOLD = {  # for each verdict, the node's status and what to say

@@ -4,8 +4,8 @@ import base64
 import io
 from html import escape
 
-from searchlab.teaching.picture_file import SIGNATURE
-from searchlab.teaching.picture_shapes import DASHES, INK, Box, Raster, Shape, Sheet, Text
+from searchlab.teaching.picture.destination import SIGNATURE
+from searchlab.teaching.picture.shapes import DASHES, INK, Box, Raster, Shape, Sheet, Text
 
 # What an enclosing element sets, so that each shape need not.
 DEFAULTS = (

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from searchlab.problems.problem import Problem
 from searchlab.solving.result import Result
-from searchlab.teaching import picture_file
-from searchlab.teaching.picture_cards import Cards
-from searchlab.teaching.picture_map import map_stage
-from searchlab.teaching.picture_page import as_html
-from searchlab.teaching.picture_scene import Scene, panels
-from searchlab.teaching.picture_still import last_frame
-from searchlab.teaching.picture_svg import as_svg
-from searchlab.teaching.picture_tree import tree_stage
-from searchlab.teaching.trace_film import Film
-from searchlab.teaching.trace_story import Story
-from searchlab.teaching.trace_watcher import brief
+from searchlab.teaching.picture import destination
+from searchlab.teaching.picture.cards import Cards
+from searchlab.teaching.picture.map import map_stage
+from searchlab.teaching.picture.page import as_html
+from searchlab.teaching.picture.scene import Scene, panels
+from searchlab.teaching.picture.still import last_frame
+from searchlab.teaching.picture.svg import as_svg
+from searchlab.teaching.picture.tree import tree_stage
+from searchlab.teaching.trace.film import Film
+from searchlab.teaching.trace.story import Story
+from searchlab.teaching.trace.watcher import brief
 
 _FIGURES = ("cost", "length", "expanded", "generated", "reopened", "backtracks", "iterations")
 
@@ -31,16 +31,16 @@ def write_picture(
         title, subject, summary = map(spell, words)
         return Scene(title, subject, summary, stage, list(panels(story, cards)))
 
-    path = picture_file.checked(file)
+    path = destination.checked(file)
     if (suffix := path.suffix.lower()) == ".html":
         content = as_html(scene(_printable))
     elif suffix == ".svg":
         content = as_svg(last_frame(scene(_printable)))
     else:
-        from searchlab.teaching.picture_png import as_png, drawable
+        from searchlab.teaching.picture.png import as_png, drawable
 
         content = as_png(last_frame(scene(lambda text: drawable(_printable(text)))))
-    picture_file.write(path, content)
+    destination.write(path, content)
     return path
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from searchlab.teaching.picture_cards import Cards
-from searchlab.teaching.picture_shapes import Drawing, Sprite
-from searchlab.teaching.trace_film import Film
-from searchlab.teaching.trace_story import Mark, Story
+from searchlab.teaching.picture.cards import Cards
+from searchlab.teaching.picture.shapes import Drawing, Sprite
+from searchlab.teaching.trace.film import Film
+from searchlab.teaching.trace.story import Mark, Story
 
 Key = tuple[int, int]  # a layer, and a number within it
 Area = tuple[float, float, float, float]  # x, y, width, height

@@ -11,7 +11,7 @@ from searchlab.engine.estimator import HOPELESS
 from searchlab.engine.jit import Array
 from searchlab.engine.replay import replay
 from searchlab.engine.task import Status, Task
-from searchlab.teaching.trace_story import LISTED, Caption, Listing, Story
+from searchlab.teaching.trace.story import LISTED, Caption, Listing, Story
 
 Row = dict[str, Any]  # of the trace's table
 Stepped = tuple[Status | None, Row | None]
@@ -89,7 +89,3 @@ def brief(value: float) -> str:
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
     return f"{round(value, 2):.10g}" if 1 <= abs(value) < 1e8 else f"{value:.3g}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

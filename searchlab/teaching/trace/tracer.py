@@ -17,11 +17,11 @@ from searchlab.errors import flag, whole
 from searchlab.problems.grid.problem import GridProblem
 from searchlab.problems.problem import Problem
 from searchlab.solving.result import Result
-from searchlab.teaching.trace_film import Film
-from searchlab.teaching.trace_frontiers import BestFirstWatcher, BothEndsWatcher, ThreeListsWatcher
-from searchlab.teaching.trace_paths import CustomWatcher, DepthFirstWatcher
-from searchlab.teaching.trace_story import Story
-from searchlab.teaching.trace_watcher import Row, Watcher
+from searchlab.teaching.trace.film import Film
+from searchlab.teaching.trace.frontiers import BestFirstWatcher, BothEndsWatcher, ThreeListsWatcher
+from searchlab.teaching.trace.paths import CustomWatcher, DepthFirstWatcher
+from searchlab.teaching.trace.story import Story
+from searchlab.teaching.trace.watcher import Row, Watcher
 
 USUAL_STEPS, MAX_STEPS = 50, 2000
 TREE_STEPS, MAP_STEPS, NODES_A_STEP = 200, 500, 3  # in a picture, unless `trace` is a number
@@ -85,7 +85,7 @@ class Tracer:
         return status
 
     def draw(self, result: Result, file: object) -> Path:
-        from searchlab.teaching.picture import write_picture
+        from searchlab.teaching.picture.drawing import write_picture
 
         if not self.story.frames:
             self.story.add(None, self.problem.start, "not searched")

@@ -13,8 +13,8 @@ from searchlab.engine.jit import Array
 from searchlab.engine.task import Task
 from searchlab.problems.heuristics import task_for
 from searchlab.problems.problem import Problem
-from searchlab.teaching import audit_exploring as exploring
-from searchlab.teaching.audit_exploring import Patch
+from searchlab.teaching.audit import exploring
+from searchlab.teaching.audit.exploring import Patch
 
 _SAMPLE = 100_000  # states, where the limit on them allows it
 

@@ -22,7 +22,7 @@ class Node(NamedTuple):
 
 
 class Mark(NamedTuple):
-    status: str  # a key of `picture_cards.LOOKS`, and its name in the legend
+    status: str  # a key of `cards.LOOKS`, and its name in the legend
     caption: Caption = ()
 
 

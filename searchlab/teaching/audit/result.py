@@ -114,7 +114,7 @@ class Audit:
         return self.passed
 
     def __repr__(self) -> str:
-        from searchlab.teaching.audit_text import described
+        from searchlab.teaching.audit.text import described
 
         return described(self)
 

@@ -15,8 +15,8 @@ from matplotlib.transforms import Affine2D
 from PIL import Image, PngImagePlugin  # matplotlib requires it
 
 from searchlab.engine.jit import Array
-from searchlab.teaching.picture_file import SIGNATURE
-from searchlab.teaching.picture_shapes import DASHES, PAPER, Box, Raster, Shape, Sheet, Text
+from searchlab.teaching.picture.destination import SIGNATURE
+from searchlab.teaching.picture.shapes import DASHES, PAPER, Box, Raster, Shape, Sheet, Text
 
 _SHARPNESS = 2  # pixels a unit, unless that makes too many
 _LONGEST_SIDE, _MOST_PIXELS, _COLOURS = 20_000, 40e6, 64

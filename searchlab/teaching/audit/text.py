@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import groupby, zip_longest
 
 from searchlab.rows.measures import solution_text
-from searchlab.teaching.audit_result import (
+from searchlab.teaching.audit.result import (
     PROPERTIES,
     Audit,
     Comparison,

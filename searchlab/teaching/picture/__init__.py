@@ -1,0 +1,1 @@
+"""Draws a traced search. `drawing.py` is the way in."""

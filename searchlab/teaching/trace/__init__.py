@@ -1,0 +1,1 @@
+"""Watches a search step by step. `tracer.py` is the way in."""
