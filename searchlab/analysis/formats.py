@@ -8,6 +8,8 @@ from typing import Any
 import pandas
 from pandas import DataFrame
 
+from searchlab.wording import visible
+
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{character: f"{{{character}}}" for character in "[]*"},  # else options of the last \\
@@ -16,7 +18,6 @@ _LATEX = {
     "'": r"\textquotesingle{}", '"': r"\texttt{\char34}",
     "×": r"$\times$", "∞": r"$\infty$", "–": "--", "…": r"\dots{}", "µ": r"\textmu{}",
 }  # fmt: skip
-from searchlab.wording import visible
 
 
 def number(value: float, digits: int = 3) -> str:
