@@ -4,22 +4,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from searchlab.engine import scouting
+from searchlab.engine.blocks import steps_in_blocks
 from searchlab.engine.budget import Budget
 from searchlab.engine.estimator import Estimator
 from searchlab.engine.frontier import (
-    CLOSED,
-    DROPPED,
-    OPEN,
     Frontier,
     Policy,
     close,
     expand,
     fits,
-    look_ahead,
+    is_passing,
     select,
 )
-from searchlab.engine.jit import Array, Record, inline, kernel, record
-from searchlab.engine.open_list import NONE
+from searchlab.engine.jit import Array, Record, implements, inline, kernel, operation, record
+from searchlab.engine.nodes import CLOSED, DROPPED, NONE
+from searchlab.engine.order import Order
 from searchlab.engine.space import Space, applicable, exceeds, is_dead_end, is_goal
 from searchlab.engine.storage import Storage
 from searchlab.engine.task import (
@@ -56,18 +56,29 @@ class Rules(NamedTuple):
     forgets_finished: bool = False  # on a stack, all that is newer than the selected node is done
 
 
+class Plain(NamedTuple):
+    """Stands for the usual policy and rules, so that they are compiled in as constants."""
+
+    per_g: float
+    per_h: float
+
+
+_USUAL_ORDER, _USUAL_POLICY, _USUAL_RULES = Order(tie_h=1.0)[2:], Policy(Order())[1:], Rules()
+
+
 @kernel
 def best_first(
-    space: Space, estimator: Estimator, policy: Policy, rules: Rules, frontier: Frontier,
-    progress: Record, max_expanded: int, steps: int,
+    space: Space, estimator: Estimator, settings: Any, frontier: Frontier, progress: Record,
+    workspace: Array, max_expanded: int, steps: int,
 ) -> int:  # fmt: skip
     states, nodes, tally = frontier.states, frontier.nodes, frontier.tally
+    policy, rules, estimator = _spelled_out(settings, estimator)
     for _ in range(steps):
         node = select(frontier)
         if node == NONE:
             return EXHAUSTED
-        if nodes[node].status == OPEN:
-            if exceeds(tally.f, tally.highest_f):
+        if not is_passing(policy, nodes[node]):
+            if tally.f > tally.highest_f and exceeds(tally.f, tally.highest_f):
                 tally.highest_f, tally.expanded_until_last_jump = tally.f, tally.expanded
             if policy.order.layered and _is_left_out(rules, tally, progress):
                 close(frontier, node, DROPPED)
@@ -85,7 +96,8 @@ def best_first(
                 return OVER_NODE_LIMIT
         if rules.forgets_finished:
             tally.size, tally.stored = node + 1, node
-        look_ahead(space, frontier)
+        if steps_in_blocks(space) and len(workspace):
+            scouting.look_ahead(space, frontier, node, workspace)
         options, count = applicable(space, states[node], states[nodes[node].parent])
         if not fits(frontier, count):
             return FULL
@@ -99,9 +111,20 @@ def best_first(
                 if is_goal(space, states[child]):
                     progress.goal = child
                     return FOUND
-        if tally.stored >= rules.max_stored:
+        if rules.max_stored != UNLIMITED and tally.stored >= rules.max_stored:
             break
     return PAUSED
+
+
+@operation
+def _spelled_out(settings: Any, estimator: Estimator) -> tuple[Policy, Rules, Estimator]:
+    return settings[0], settings[1], estimator
+
+
+@implements(_spelled_out, Plain)
+def _(plain: Plain, estimator: Estimator) -> tuple[Policy, Rules, Estimator]:
+    policy = Policy(Order(plain.per_g, plain.per_h, *_USUAL_ORDER), *_USUAL_POLICY)
+    return policy, _USUAL_RULES, Estimator(estimator.calls, estimator.values, True)
 
 
 @inline
@@ -129,17 +152,23 @@ class BestFirst(Search):
         self.task, self.budget, self.policy, self.rules = task, budget, policy, rules
         self.reports = ["expanded", "generated", "peak_open", "peak_stored", *reports.split()]
         self.storage = Storage(task, policy, budget.memory)
-        self.progress = record(_PROGRESS)
+        usual = policy.order[2:] == _USUAL_ORDER and policy[1:] == _USUAL_POLICY
+        plain = usual and rules == _USUAL_RULES and task.estimator.incremental
+        self.settings = Plain(*policy.order[:2]) if plain else (policy, rules)
+        self.progress, self.workspace = record(_PROGRESS), scouting.NO_WORKSPACE
         self.progress["height"] = np.inf
 
     def advance(self, steps: int) -> Status | None:
         task, storage = self.task, self.storage
         stop = best_first(
-            task.space, task.estimator, self.policy, self.rules, storage.frontier, self.progress,
-            self.budget.max_expanded, steps,
+            task.space, task.estimator, self.settings, storage.frontier, self.progress,
+            self.workspace, self.budget.max_expanded, steps,
         )  # fmt: skip
         if stop == FULL:
             storage.grow()
+            is_large = storage.size > scouting.IN_CACHE and not task.state_count
+            if is_large and isinstance(self.settings, Plain) and not len(self.workspace):
+                self.workspace = scouting.new_workspace()
         elif stop == PAUSED and task.forget and self._drops_states:
             task.forget(lambda: storage.frontier.states[1 : storage.size, 0])
         return Status.after(stop, gave_up=storage.frontier.tally["dropped"] > 0)

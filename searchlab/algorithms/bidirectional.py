@@ -16,10 +16,10 @@ from searchlab.algorithms.declaration import Algorithm, Variant, optimal, within
 from searchlab.algorithms.weightings import linear, meeting_in_the_middle
 from searchlab.engine.budget import Budget
 from searchlab.engine.estimator import Estimator
-from searchlab.engine.frontier import CLOSED, Frontier, Policy, close, expand, fits, select
+from searchlab.engine.frontier import Frontier, Policy, close, expand, fits, select
 from searchlab.engine.index import locate
 from searchlab.engine.jit import Array, Record, inline, kernel, record
-from searchlab.engine.open_list import NONE
+from searchlab.engine.nodes import CLOSED, NONE
 from searchlab.engine.order import Order, whole_weights
 from searchlab.engine.space import Space, applicable, exceeds, is_dead_end
 from searchlab.engine.storage import Storage

@@ -7,9 +7,10 @@ import numpy as np
 from searchlab.algorithms.best_first_loop import BestFirst, Rules
 from searchlab.engine.budget import Budget, Limits
 from searchlab.engine.estimator import evaluate
-from searchlab.engine.frontier import REPLACED, Policy
+from searchlab.engine.frontier import Policy
 from searchlab.engine.index import Direct, Index, locate
 from searchlab.engine.jit import Array, implements, kernel
+from searchlab.engine.nodes import REPLACED
 from searchlab.engine.order import Order
 from searchlab.engine.space import Space, applicable, apply, is_goal, nth_move, step_cost
 from searchlab.engine.task import UNLIMITED, Status, Task

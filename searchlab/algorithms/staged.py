@@ -9,9 +9,10 @@ from searchlab.algorithms.best_first_loop import BestFirst, Rules
 from searchlab.algorithms.declaration import Algorithm, Variant
 from searchlab.algorithms.weightings import order_of
 from searchlab.engine.budget import Budget
-from searchlab.engine.frontier import OPEN, REPLACED, Frontier, select
+from searchlab.engine.frontier import Frontier, select
 from searchlab.engine.jit import Array, kernel
-from searchlab.engine.open_list import NONE, pop, push
+from searchlab.engine.nodes import NONE, OPEN, REPLACED
+from searchlab.engine.open_list import pop, push
 from searchlab.engine.space import Space, copy
 from searchlab.engine.task import Status, Task
 from searchlab.errors import InputError

@@ -6,9 +6,9 @@ walks in order only the subtrees that this helper declines, and its counts stay 
 
 from typing import NamedTuple
 
-from searchlab.engine.index import Index, fetch_ahead
+from searchlab.engine.index import Index, home_slot
 from searchlab.engine.jit import Array, inline, operation
-from searchlab.engine.primitives import natural
+from searchlab.engine.primitives import natural, prefetch
 from searchlab.engine.space import Space, mix
 
 BLOCK = 256
@@ -63,19 +63,15 @@ def count_subtree(
     workspace: Array,
 ) -> Count:  # fmt: skip
     """Count below a node whose f is `slack` under the bound. A step adds `fall` or `rise` to f."""
-    workspace[0] = state[0]
-    workspace[_NOTES] = slack << _SLACK_AT | block_info(space, state, parent)
+    place(space, state, parent, slack, natural(0), workspace)
     top, expanded, generated, excess, height = 1, 0, 0, _NOTHING, 0
     while top:
-        size = min(top, BLOCK)
-        top = natural(top - size)
+        size, top = _take_block(top, workspace)
         expanded += size
         found = False
         for lane in range(size):
-            word, note = workspace[top + lane], workspace[_NOTES + top + lane]
-            workspace[_LANES + lane], workspace[_LANE_NOTES + lane] = word, note
-            found |= word == block_goal(space)
-            height = max(height, note >> _DEPTH_AT & _FIELD)
+            found |= workspace[_LANES + lane] == block_goal(space)
+            height = max(height, workspace[_LANE_NOTES + lane] >> _DEPTH_AT & _FIELD)
         overflows = height == _FIELD or slack - min(fall, 0) * (height + 1) > _MAX_SLACK
         if found or expanded > limit or overflows or top + _MOVES * size >= _STACK:
             return Count(False, expanded, 0, 0, 0)
@@ -88,25 +84,47 @@ def count_subtree(
 
 
 @inline
-def scout(space: Space, index: Index, state: Array, parent: Array) -> None:
-    """Start fetching the look-ups of the dive that best-first search is likely to make from `state`:
-    on to a child whose h falls, for as long as there is one."""
-    word, info = state[0], block_info(space, state, parent)
-    while info >= 0:
-        dive = _scout_move(space, index, word, info, 0, (word, -1))
-        dive = _scout_move(space, index, word, info, 1, dive)
-        dive = _scout_move(space, index, word, info, 2, dive)
-        word, info = _scout_move(space, index, word, info, 3, dive)
+def fetch_falling(space: Space, index: Index, top: int, workspace: Array) -> None:
+    """Start fetching the look-ups of all that lies below the stacked nodes while h falls."""
+    budget = 32 * top
+    while 0 < top <= budget:
+        size, top = _take_block(top, workspace)
+        budget -= size
+        top = _fetch_all(space, index, workspace, size, 0, top)
+        top = _fetch_all(space, index, workspace, size, 1, top)
+        top = _fetch_all(space, index, workspace, size, 2, top)
+        top = _fetch_all(space, index, workspace, size, 3, top)
 
 
 @inline
-def _scout_move(
-    space: Space, index: Index, word: int, info: int, move: int, dive: tuple[int, int]
-) -> tuple[int, int]:
-    exists, child, child_info, falls = block_step(space, word, info, move)
-    fetch_ahead(index, mix(child) & -int(exists))
-    taken = -int(exists & falls)
-    return dive[0] ^ (dive[0] ^ child) & taken, dive[1] ^ (dive[1] ^ child_info) & taken
+def place(
+    space: Space, state: Array, parent: Array, slack: int, row: int, workspace: Array
+) -> None:
+    """Put a node in this row of the stack."""
+    workspace[natural(row)] = state[0]
+    workspace[natural(_NOTES + row)] = slack << _SLACK_AT | block_info(space, state, parent)
+
+
+@inline
+def _take_block(top: int, workspace: Array) -> tuple[int, int]:
+    """Move nodes from the stack to the lanes. Returns how many, and the new top."""
+    size = min(top, BLOCK)
+    top = natural(top - size)
+    for lane in range(size):
+        workspace[_LANES + lane] = workspace[top + lane]
+        workspace[_LANE_NOTES + lane] = workspace[_NOTES + top + lane]
+    return size, top
+
+
+@inline
+def _fetch_all(space: Space, index: Index, workspace: Array, size: int, move: int, top: int) -> int:
+    top = _step_all(space, workspace, size, move, 0, 1, (top, 0, _NOTHING))[0]
+    for lane in range(size):
+        exists = workspace[_CHILD_NOTES + lane] != -1
+        workspace[_CHILDREN + lane] = home_slot(index, mix(workspace[_CHILDREN + lane])) * exists
+    for lane in range(size):
+        prefetch(index.slots, workspace[_CHILDREN + lane])
+    return top
 
 
 @inline

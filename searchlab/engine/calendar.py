@@ -11,8 +11,8 @@ import numpy as np
 
 from searchlab.engine.jit import Array, Record, implements, inline, record
 from searchlab.engine.memory import Memory
+from searchlab.engine.nodes import NONE, REPLACED
 from searchlab.engine.open_list import (
-    NONE,
     OpenList,
     has_room,
     insert,
@@ -21,15 +21,14 @@ from searchlab.engine.open_list import (
     push,
     to_heap,
     unsorted,
-    upcoming,
 )
-from searchlab.engine.primitives import lowest_bit, natural, shift_down
+from searchlab.engine.primitives import low_bits, lowest_bit, natural, shift_down
 
 BUCKETS = 4096
 _WORDS = BUCKETS // 64
 _PRIORITY = np.dtype([("f", "f8"), ("tie", "f8")])
 _STANDING = np.dtype([("today", "i8"), ("waiting", "i8")])  # the last bucket emptied; nodes held
-_FAR = 2.0**52  # days beyond this cannot be told apart
+_NEVER = (1 << 63) - 1
 
 
 class Calendar(NamedTuple):
@@ -39,16 +38,13 @@ class Calendar(NamedTuple):
     priorities: Array  # by node
     standing: Record
     days_per_f: float
-    stale_status: int
 
     @staticmethod
-    def new(
-        memory: Memory, near: OpenList, nodes: int, span: float, stale_status: int
-    ) -> "Calendar":
+    def new(memory: Memory, near: OpenList, nodes: int, span: float) -> "Calendar":
         """The ring covers `span` of f."""
         ring = np.zeros(BUCKETS, np.uint32), np.zeros(_WORDS, np.int64)
         priorities = memory.empty((nodes,), _PRIORITY)
-        return Calendar(near, *ring, priorities, record(_STANDING), BUCKETS / span, stale_status)
+        return Calendar(near, *ring, priorities, record(_STANDING), BUCKETS / span)
 
     def grown(self, memory: Memory, nodes: int, pushes: int) -> "Calendar":
         near = self.near.grown(memory, nodes, pushes + int(self.standing["waiting"]))
@@ -80,7 +76,7 @@ def _(queue: Calendar, nodes: Array) -> tuple[int, float, float]:
     near, standing = queue.near, queue.standing
     # Nothing on the stack is later than today, but the heap's first may be.
     while near.sizes.stack == 0:
-        due = _day(queue, unsorted(near.heap[0].f)) if near.sizes.heap else 1 << 62
+        due = _day(queue, unsorted(near.heap[0].f)) if near.sizes.heap else _NEVER
         if due <= standing.today:
             break
         if standing.waiting == 0:
@@ -91,14 +87,10 @@ def _(queue: Calendar, nodes: Array) -> tuple[int, float, float]:
     return pop(near, nodes)
 
 
-@implements(upcoming, Calendar)
-def _(queue: Calendar, nodes: Array) -> int:
-    return natural(NONE)
-
-
 @inline
 def _day(queue: Calendar, f: float) -> int:
-    return int(max(min(f * queue.days_per_f, _FAR), -_FAR))
+    """It never falls as f rises, but for negative days, which are all in the past."""
+    return low_bits(f * queue.days_per_f)
 
 
 @inline
@@ -119,7 +111,7 @@ def _empty_bucket(queue: Calendar, nodes: Array, bucket: int) -> None:
     while node != NONE:
         following, priority = natural(nodes[node].link), queue.priorities[node]
         queue.standing.waiting -= 1
-        if nodes[node].status != queue.stale_status:
+        if nodes[node].status != REPLACED:
             insert(
                 queue.near, nodes, node, key_of(queue.near, node, priority.f, priority.tie), False
             )

@@ -35,9 +35,10 @@ def evaluate(term: Term, state: Array, values: Array) -> float:
 class Estimator(NamedTuple):
     calls: Array
     values: Array  # the state being estimated, unpacked
+    incremental: bool = False  # it is native and whole, so it follows exactly from the parent's
 
 
-NATIVE_ONLY = Estimator(_NO_CALLS, np.zeros(0, np.int64))
+NATIVE_ONLY = Estimator(_NO_CALLS, np.zeros(0, np.int64), True)
 
 
 def bind(terms: Sequence[tuple[float, Term]], values: int) -> tuple[Estimator, object]:
@@ -71,7 +72,7 @@ def estimate_after(
     space: Space, estimator: Estimator, state: Array, h: float, move: int, spare: Array
 ) -> float:
     """The estimate after `move`, where that of `state` is `h`. It may overwrite `spare`."""
-    if len(estimator.calls) == 0:
+    if estimator.incremental:
         return native_estimate_after(space, state, h, move, spare)
     apply(space, state, move, spare)
     return estimate(space, estimator, spare)

@@ -8,30 +8,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from searchlab.engine.blocks import scout, steps_in_blocks
-from searchlab.engine.calendar import Calendar
-from searchlab.engine.estimator import Estimator, estimate
-from searchlab.engine.index import Index, locate, register, worth_trying
+from searchlab.engine.estimator import HOPELESS, Estimator, estimate
+from searchlab.engine.index import Index, expects_new, locate, register, worth_trying
 from searchlab.engine.jit import Array, Record, inline
-from searchlab.engine.open_list import NONE, OpenList, has_room, pop, push, upcoming
+from searchlab.engine.nodes import CLOSED, DROPPED, NONE, OPEN, PASSING, REPLACED
+from searchlab.engine.open_list import Queue, has_room, pop, push
 from searchlab.engine.order import Order, priority
-from searchlab.engine.primitives import natural, prefetch
-from searchlab.engine.space import Space, apply, exceeds, nth_move, same, step_cost
+from searchlab.engine.primitives import natural
+from searchlab.engine.space import (
+    Space,
+    apply,
+    exceeds,
+    native_estimate,
+    native_estimate_after,
+    nth_move,
+    same,
+    step_cost,
+)
 
-# A node's status. A PASSING node is closed, and waits to pass its cheaper g on to its children.
-OPEN, PASSING, CLOSED, REPLACED, DROPPED = range(5)
 # When a second path to a known state replaces the first. A tree search knows no states.
 IF_CHEAPER, IF_SHALLOWER, FIRST_STAYS, TREE = range(4)
 # What becomes of a closed state that is reached by a better path.
 REOPEN = {"always": 0, "never": 1, "propagate": 2}
 _ALWAYS, _NEVER, _PROPAGATE = REOPEN.values()
 
-_FIELDS = ["g", "depth", "parent", "link", "status", "scouted"]
-NODE = np.dtype({"names": _FIELDS, "formats": ["f8", "u4", "u4", "u4", "u1", "u1"]}, align=True)
-UNIT_STEP_NODE = np.dtype(  # g and depth are the same four bytes
-    {"names": _FIELDS, "formats": ["u4"] * 4 + ["u1"] * 2, "offsets": [0, 0, 4, 8, 12, 13]}
-)
-_FITS_IN_CACHE = 100_000  # nodes
 _COUNTS = "expanded generated reopened expanded_until_last_jump peak_open peak_stored open stored"
 TALLY = np.dtype(
     [(name, "i8") for name in _COUNTS.split()]
@@ -60,34 +60,28 @@ class Frontier(NamedTuple):
     states: Array
     nodes: Array
     lookup: Index
-    queue: OpenList | Calendar
+    queue: Queue
     tally: Record
 
 
 @inline
 def select(frontier: Frontier) -> int:
     """Take the best node off OPEN, unless one is still pending. NONE if OPEN is empty."""
-    tally = frontier.tally
-    while tally.pending == NONE:
+    tally, node = frontier.tally, natural(frontier.tally.pending)
+    while node == NONE:
         node, tally.f, tally.tie = pop(frontier.queue, frontier.nodes)
         if node == NONE:
             break
-        if frontier.nodes[natural(node)].status != REPLACED:
+        if frontier.nodes[natural(node)].status == REPLACED:
+            node = NONE
+        else:
             tally.pending = tally.selected = node
-    return natural(tally.pending)
+    return natural(node)
 
 
 @inline
-def look_ahead(space: Space, frontier: Frontier) -> None:
-    """Start fetching what the next node will need. It changes nothing but the time."""
-    states, nodes = frontier.states, frontier.nodes
-    if steps_in_blocks(space) and len(nodes) > _FITS_IN_CACHE:
-        node = upcoming(frontier.queue, nodes)
-        if not nodes[node].scouted:
-            nodes[node].scouted = True
-            prefetch(nodes, nodes[node].link)
-            prefetch(states, nodes[node].link)
-            scout(space, frontier.lookup, states[node], states[nodes[node].parent])
+def is_passing(policy: Policy, node: Record) -> bool:
+    return policy.reopen == _PROPAGATE and node.status == PASSING
 
 
 @inline
@@ -113,57 +107,81 @@ def expand(
 ) -> None:  # fmt: skip
     """Close `node`, and put on OPEN those of its children that are new or reached more cheaply."""
     states, nodes, tally = frontier.states, frontier.nodes, frontier.tally
-    if nodes[node].status == OPEN:
-        tally.expanded += 1
-        tally.generated += count
-    close(frontier, node, CLOSED)
+    state, g, depth = states[node], float(nodes[node].g), natural(nodes[node].depth)
+    is_open = not is_passing(policy, nodes[node])
+    h = 0.0
+    if estimator.incremental:
+        h = tally.tie if is_open and policy.order.tie_h else native_estimate(space, state)
+    tally.expanded += is_open
+    tally.generated += count * is_open
+    tally.open -= is_open
+    nodes[node].status, tally.pending = CLOSED, NONE
 
-    state, g = states[node], float(nodes[node].g)
     if not policy.admits_dearer:
         options, count = worth_trying(space, frontier.lookup, nodes, state, g, options, count)
+    child = first = natural(tally.size)
     for n in range(count):
         move = nth_move(space, options, count - 1 - n if policy.last_rule_first else n)
-        apply(space, state, move, states[natural(tally.size)])
-        admit(space, estimator, policy, frontier, g + step_cost(space, state, move), node)
-    tally.peak_open = max(tally.peak_open, tally.open)
-    tally.peak_stored = max(tally.peak_stored, tally.stored)
+        apply(space, state, move, states[child])
+        cost = g + step_cost(space, state, move)
+        if admit(space, policy, frontier, child, cost, depth + 1, node):
+            if estimator.incremental:
+                child_h = native_estimate_after(space, state, h, move, states[child])
+            else:
+                child_h = estimate(space, estimator, states[child])
+            enqueue(estimator, policy, frontier, child, cost, child_h, depth + 1)
+            child = natural(child + 1)
+    count_in(tally, child - first)
 
 
 @inline
 def admit(
-    space: Space, estimator: Estimator, policy: Policy, frontier: Frontier, g: float, parent: int
-) -> None:
-    """Make a node of the state in the first free row, unless the policy calls it a duplicate."""
+    space: Space, policy: Policy, frontier: Frontier, node: int, g: float, depth: int, parent: int
+) -> bool:
+    """Make a node of the state in the free row `node`, unless the policy calls it a duplicate."""
     states, nodes, tally = frontier.states, frontier.nodes, frontier.tally
-    node, status = natural(tally.size), OPEN
-    state = states[node]
-    depth = natural(nodes[parent].depth) + 1 if parent != NONE else 0
+    status = OPEN
     if policy.duplicates == TREE:
-        if _is_ancestor(space, frontier, state, parent):
-            return
-        tally.stored += 1
+        if _is_ancestor(space, frontier, states[node], parent):
+            return False
     else:
-        known, place = locate(frontier.lookup, space, states, state)
-        old = nodes[known]
-        if not _replaces(policy, old, g, depth):
-            return
-        if policy.reopen == _PROPAGATE and (old.status == CLOSED or old.status == PASSING):
-            status = PASSING
-        tally.stored += known == NONE
-        tally.reopened += (old.status == CLOSED) & (status == OPEN)
-        tally.open -= old.status == OPEN
-        old.status = REPLACED
+        known, place = locate(frontier.lookup, space, states, states[node])
+        if known != NONE or not expects_new(frontier.lookup):
+            old = nodes[known]
+            if not _replaces(policy, old, g, depth):
+                return False
+            if policy.reopen == _PROPAGATE and (old.status == CLOSED or old.status == PASSING):
+                status = PASSING
+            tally.stored -= known != NONE
+            tally.reopened += (old.status == CLOSED) & (status == OPEN)
+            tally.open -= (old.status == OPEN) | (status == PASSING)
+            old.status = REPLACED
         register(frontier.lookup, place, node, known == NONE)
-
     new = nodes[node]
-    new.g, new.depth, new.parent, new.link = g, depth, parent, NONE
-    new.status, new.scouted = status, False
-    tally.size += 1
-    tally.open += status == OPEN
-    f, tie = priority(policy.order, g, estimate(space, estimator, state), depth)
-    if status == PASSING:
+    new.g, new.depth, new.parent, new.link, new.status = g, depth, parent, NONE, status
+    return True
+
+
+@inline
+def enqueue(
+    estimator: Estimator, policy: Policy, frontier: Frontier, node: int, g: float, h: float, depth: int
+) -> None:  # fmt: skip
+    f, tie = priority(policy.order, g, h, depth)
+    if not estimator.incremental and h >= HOPELESS and not policy.order.layered:
+        f, tie = np.inf, g  # last of all, and in an order that reopens nothing
+    if is_passing(policy, frontier.nodes[node]):
         f, tie = -np.inf, g  # before any expansion, the cheapest first
-    push(frontier.queue, nodes, node, f, tie)
+    push(frontier.queue, frontier.nodes, node, f, tie)
+
+
+@inline
+def count_in(tally: Record, admitted: int) -> None:
+    """As new and open. `admit` has taken off those that are not."""
+    tally.size += admitted
+    tally.open += admitted
+    tally.stored += admitted
+    tally.peak_open = max(tally.peak_open, tally.open)
+    tally.peak_stored = max(tally.peak_stored, tally.stored)
 
 
 @inline

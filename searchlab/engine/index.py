@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from searchlab.engine.jit import Array, implements, inline, operation
-from searchlab.engine.open_list import NONE
+from searchlab.engine.nodes import NONE
 from searchlab.engine.primitives import (
     as_bytes,
     equal_bytes,
     lowest_bit,
     natural,
-    prefetch,
     shift_down,
     shift_up,
 )
@@ -64,14 +63,26 @@ def _(index: Direct, space: Space, states: Array, state: Array) -> tuple[int, Pl
 
 
 @operation
+def expects_new(index: Index) -> bool:
+    """Whether a state is new so often that a branch on it is cheaper than none."""
+    return True
+
+
+@implements(expects_new, Direct)
+def _(index: Direct) -> bool:
+    return False
+
+
+@operation
 def register(index: Index, place: Place, node: int, is_new: bool) -> None:
     group, position, tag = place
     slots, group = index.slots, natural(group)
     if is_new:
         # All move up one. Writing to the first free place would hold up every later load until
         # the group had arrived, since only then would that place be known.
-        shift_up(as_bytes(slots), 4 * group, _CAPACITY - 1)
-        shift_up(slots, group + _NODES_AT, _CAPACITY - 1)
+        # Each move is a whole number of vectors; what they carry too far, the new node covers.
+        shift_up(slots, group + _NODES_AT - 1, _CAPACITY)
+        shift_up(as_bytes(slots), 4 * group, 4 * _NODES_AT)
         as_bytes(slots)[4 * group] = tag
     slots[natural(group + _NODES_AT + position)] = node
 
@@ -96,9 +107,9 @@ def _(index: Direct, space: Space, state: Array, node: int) -> None:
 
 
 @inline
-def fetch_ahead(index: Index, mixed: int) -> None:
-    """Start fetching the group of the state with this hash."""
-    prefetch(index.slots, _home(index, mixed)[0])
+def home_slot(index: Index, mixed: int) -> int:
+    """The first slot of the group for the state with this hash."""
+    return natural(shift_down(mixed, 64 - lowest_bit(len(index.slots))) & -GROUP_SLOTS)
 
 
 @operation
@@ -112,5 +123,4 @@ def worth_trying(
 
 @inline
 def _home(index: Index, mixed: int) -> tuple[int, int]:
-    slot = shift_down(mixed, 64 - lowest_bit(len(index.slots)))
-    return natural(slot & -GROUP_SLOTS), max(mixed >> 26 & 255, 1)
+    return home_slot(index, mixed), max(mixed >> 26 & 255, 1)

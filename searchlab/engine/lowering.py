@@ -62,6 +62,11 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.bitcast(args[0], ir.DoubleType())
 
 
+@primitive(primitives.low_bits, types.int64)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.bitcast(builder.fadd(args[0], ir.DoubleType()(2.0**52)), WORD)
+
+
 @primitive(primitives.precedes, types.boolean)
 def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     wide, numbers = ir.IntType(64 * len(signature.args[0])), []
@@ -71,6 +76,17 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             number = builder.or_(builder.shl(number, wide(64)), builder.zext(word, wide))
         numbers.append(number)
     return builder.icmp_unsigned("<", *numbers)
+
+
+@primitive(primitives.greater_bits, types.int64)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    vectors = [ir.VectorType(ir.DoubleType(), len(kind))(None) for kind in signature.args]
+    for n, (value, kind) in enumerate(zip(args, signature.args, strict=True)):
+        for lane, number in enumerate(cgutils.unpack_tuple(builder, value)):
+            number = context.cast(builder, number, kind[lane], types.float64)
+            vectors[n] = builder.insert_element(vectors[n], number, INT(lane))
+    greater = builder.fcmp_ordered(">", *vectors)
+    return builder.zext(builder.bitcast(greater, ir.IntType(greater.type.count)), WORD)
 
 
 @primitive(primitives.equal_bytes, types.int64)

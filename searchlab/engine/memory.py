@@ -1,7 +1,9 @@
 """The arrays of one search: counted against its limit, and grown without copying."""
 
+import contextlib
 import functools
 import math
+import mmap
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,7 +13,10 @@ import psutil
 from searchlab.engine.jit import Array
 
 _SLAB_BYTES = 32 << 20
-_spare_slabs: list[Array] = []  # reused, as fresh pages would cost a short search most of its time
+# Reservations are reused, as fresh pages would cost a short search most of its time, and a long one
+# a fifth. The system may take back the pages of a large one whenever it needs them.
+_spare_slabs: list[mmap.mmap] = []
+_spare_large: list[mmap.mmap] = []
 
 
 @functools.cache
@@ -27,20 +32,16 @@ class Memory:
 
     def __init__(self, limit: float = math.inf) -> None:
         self.limit, self.used, self.peak = limit, 0, 0
-        self._slabs: list[Array] = []
+        self._held: list[mmap.mmap] = []
 
     def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
         size = math.prod(shape) * dtype.itemsize
         self.charge(size)
-        if size > _SLAB_BYTES:
-            return np.ndarray(shape, dtype, _reserve(size))
-        self._slabs.append(_spare_slabs.pop() if _spare_slabs else _reserve(_SLAB_BYTES))
-        return np.ndarray(shape, dtype, self._slabs[-1])
+        return np.ndarray(shape, dtype, self._reserve(size))
 
     def zeros(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
         array = self.empty(shape, dtype)
-        if array.nbytes <= _SLAB_BYTES:  # a larger one is fresh
-            array.fill(0)
+        array.fill(0)
         return array
 
     def enlarge(self, array: Array, rows: int) -> Array:
@@ -53,12 +54,12 @@ class Memory:
         rows = max(rows, len(array) + int(min(wanted, affordable)))
         self.charge((rows - len(array)) * row_bytes)
         reservation: Any = array.base
-        if rows * row_bytes > len(reservation):
-            size = max(2 * rows * row_bytes, int(min(self.limit, 0.9 * machine_bytes())))
-            outgrown, reservation = reservation, _reserve(size)
-            reservation[: array.nbytes] = outgrown[: array.nbytes]
-            self._return(outgrown)
-        return np.ndarray((rows, *array.shape[1:]), array.dtype, reservation)
+        if rows * row_bytes <= len(reservation):
+            return np.ndarray((rows, *array.shape[1:]), array.dtype, reservation)
+        larger = np.ndarray((rows, *array.shape[1:]), array.dtype, self._reserve(rows * row_bytes))
+        larger[: len(array)].view(np.uint8)[:] = array.view(np.uint8)
+        self._return(reservation)
+        return larger
 
     def release(self, array: Array) -> None:
         self.used -= array.nbytes
@@ -75,16 +76,36 @@ class Memory:
 
     def __exit__(self, *exception: object) -> None:
         """After this, no array from here may be used."""
-        _spare_slabs.extend(self._slabs)
-        self._slabs.clear()
+        while self._held:
+            _keep(self._held.pop())
+
+    def _reserve(self, size: int) -> mmap.mmap:
+        spare, room = _spare_slabs, _SLAB_BYTES
+        if size > _SLAB_BYTES:
+            spare, room = _spare_large, max(size, int(min(self.limit, 0.9 * machine_bytes())))
+        while spare and len(spare[-1]) < room:
+            spare.pop()
+        self._held.append(spare.pop() if spare else _new_reservation(room))
+        return self._held[-1]
 
     def _return(self, reservation: Any) -> None:
-        _spare_slabs.extend(slab for slab in self._slabs if slab is reservation)
-        self._slabs = [slab for slab in self._slabs if slab is not reservation]
+        self._held.remove(reservation)
+        _keep(reservation)
 
 
-def _reserve(size: int) -> Array:
-    """Aligned to a cache line. NumPy asks for huge pages, which random access needs."""
-    pages = np.zeros(size + 64, np.uint8)
-    start = -pages.ctypes.data % 64
-    return np.frombuffer(pages.data[start : start + size], np.uint8)
+def _new_reservation(size: int) -> mmap.mmap:
+    try:
+        reservation = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    except OSError as error:
+        raise MemoryError from error
+    with contextlib.suppress(AttributeError, OSError):  # random access needs them, where they exist
+        reservation.madvise(mmap.MADV_HUGEPAGE)
+    return reservation
+
+
+def _keep(reservation: mmap.mmap) -> None:
+    if len(reservation) == _SLAB_BYTES:
+        _spare_slabs.append(reservation)
+    else:
+        reservation.madvise(mmap.MADV_FREE)
+        _spare_large.append(reservation)

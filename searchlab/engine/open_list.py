@@ -3,6 +3,7 @@
 A node's number is its age. Three things keep the heap small and mostly idle:
 
 - The best few nodes, among which the next to be selected usually is, wait on a sorted stack.
+  All of them precede the whole heap.
 - Nodes with equal (f, tie) form a *run*, chained by `link`, which takes one heap entry.
 - `recent` remembers the latest run for each key. A key that it has forgotten starts a new run.
 """
@@ -13,9 +14,9 @@ import numpy as np
 
 from searchlab.engine.jit import Array, Record, inline, operation, record
 from searchlab.engine.memory import Memory
+from searchlab.engine.nodes import NONE
 from searchlab.engine.primitives import bits_of, float_of, natural, precedes, shift_down
 
-NONE = 0  # no node has this number
 Queue = Any  # an `OpenList`, or whatever else implements its operations
 Key = tuple[int, int, int]  # f and tie as `sortable` words; the node, negated if newest go first
 ENTRY = np.dtype([("f", "i8"), ("tie", "i8"), ("age", "i8")])
@@ -40,12 +41,13 @@ class OpenList(NamedTuple):
         return OpenList(heap, stack, recent, record(_SIZES), newest_first)
 
     def grown(self, memory: Memory, nodes: int, pushes: int) -> "OpenList":
-        return self._replace(heap=memory.enlarge(self.heap, int(self.sizes["heap"]) + pushes + 1))
+        rows = int(self.sizes["heap"]) + _STACK + pushes + 1
+        return self._replace(heap=memory.enlarge(self.heap, rows))
 
 
 @operation
 def has_room(queue: Queue, pushes: int) -> bool:
-    return queue.sizes.heap + pushes < len(queue.heap)
+    return queue.sizes.heap + _STACK + pushes < len(queue.heap)
 
 
 @operation
@@ -56,24 +58,21 @@ def push(queue: Queue, nodes: Array, node: int, f: float, tie: float) -> None:
 @operation
 def pop(queue: Queue, nodes: Array) -> tuple[int, float, float]:
     """The first node, its f and its tie; NONE if there is none."""
-    height, first = natural(queue.sizes.stack), read(queue.heap, 0)
-    top = read(queue.stack, height)
-    if first[0] == top[0] and first[1] == top[1] and height:
-        first = (first[0], first[1], _first_of_run(queue, nodes, first[2]))
-    if precedes(top, first):
+    height = natural(queue.sizes.stack)
+    if height:
         queue.sizes.stack = height - 1
-        return natural(abs(top[2])), unsorted(top[0]), unsorted(top[1])
+        f, tie, age = read(queue.stack, height)
+        return natural(abs(age)), unsorted(f), unsorted(tie)
     if queue.sizes.heap == 0:
         return NONE, np.inf, np.inf
-    return _take_from_first_run(queue, nodes), unsorted(first[0]), unsorted(first[1])
+    f, tie, _ = read(queue.heap, 0)
+    return _take_from_first_run(queue, nodes), unsorted(f), unsorted(tie)
 
 
-@operation
-def upcoming(queue: Queue, nodes: Array) -> int:
-    """A guess at the first node; NONE for no guess."""
-    if queue.sizes.stack:
-        return natural(abs(queue.stack[natural(queue.sizes.stack)].age))
-    return natural(abs(_first_of_run(queue, nodes, queue.heap[0].age)))
+@inline
+def first_key(queue: OpenList) -> Key:
+    """With the f and tie of the first node."""
+    return read(queue.stack, queue.sizes.stack) if queue.sizes.stack else read(queue.heap, 0)
 
 
 @inline
@@ -96,18 +95,26 @@ def unsorted(word: int) -> float:
 def insert(queue: OpenList, nodes: Array, node: int, key: Key, in_turn: bool) -> None:
     """`in_turn` says that no newer node has been inserted with this f and tie."""
     stack, height = queue.stack, natural(queue.sizes.stack)
-    if (
-        precedes(key, read(queue.heap, 0))
-        and height + 1 < _STACK
-        and precedes(key, read(stack, max(height - _STACK_REACH, 0)))
-    ):
-        queue.sizes.stack = height + 1
-        while precedes(read(stack, height), key):
-            _write(stack, height + 1, read(stack, height))
-            height -= 1
-        _write(stack, height + 1, key)
-    else:
+    if not (height and precedes(key, read(stack, height))) and precedes(read(queue.heap, 0), key):
         to_heap(queue, nodes, node, key, in_turn)
+        return
+    place = height
+    while precedes(read(stack, place), key):
+        _write(stack, place + 1, read(stack, place))
+        place -= 1
+    _write(stack, place + 1, key)
+    queue.sizes.stack = height + 1
+    if height + 2 == _STACK or height - place > _STACK_REACH:
+        _spill(queue, nodes)
+
+
+@inline
+def _spill(queue: OpenList, nodes: Array) -> None:
+    """The stack has become too tall, or too slow to keep in order."""
+    for row in range(1, queue.sizes.stack + 1):
+        key = read(queue.stack, row)
+        to_heap(queue, nodes, natural(abs(key[2])), key, queue.newest_first)
+    queue.sizes.stack = 0
 
 
 @inline

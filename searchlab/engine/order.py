@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from searchlab.engine.estimator import HOPELESS
 from searchlab.engine.jit import inline
 from searchlab.engine.primitives import call_compiled
 
@@ -45,6 +44,4 @@ def priority(order: Order, g: float, h: float, depth: int) -> tuple[float, float
             raise ValueError("the priority function returned NaN")
     if order.layered:
         return float(depth), f
-    if h >= HOPELESS:
-        return np.inf, g  # last of all, and in an order that reopens nothing
     return f, order.tie_h * h + order.tie_depth * depth

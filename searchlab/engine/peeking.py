@@ -4,9 +4,10 @@ import copy
 
 import numpy as np
 
-from searchlab.engine.frontier import OPEN, Frontier, select
+from searchlab.engine.frontier import Frontier, select
 from searchlab.engine.jit import Array, kernel
-from searchlab.engine.open_list import NONE, Queue, pop
+from searchlab.engine.nodes import NONE, OPEN
+from searchlab.engine.open_list import Queue, pop
 
 
 @kernel

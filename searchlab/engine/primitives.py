@@ -35,8 +35,18 @@ def float_of(bits: int) -> float:
     raise NotImplementedError
 
 
+def low_bits(value: float) -> int:
+    """The bits of 2**52 + `value`, which end in those of the nearest whole number."""
+    raise NotImplementedError
+
+
 def precedes(a: tuple[int, ...], b: tuple[int, ...]) -> bool:
     """`a < b` for tuples of unsigned words, as one wide subtraction with no branch."""
+    raise NotImplementedError
+
+
+def greater_bits(a: tuple[float, ...], b: tuple[float, ...]) -> int:
+    """A bit for each place where `a` is greater than `b`, by one vector comparison."""
     raise NotImplementedError
 
 

@@ -3,17 +3,8 @@
 import numpy as np
 
 from searchlab.engine.calendar import Calendar
-from searchlab.engine.estimator import Estimator
-from searchlab.engine.frontier import (
-    NODE,
-    REPLACED,
-    TALLY,
-    TREE,
-    UNIT_STEP_NODE,
-    Frontier,
-    Policy,
-    admit,
-)
+from searchlab.engine.estimator import Estimator, estimate
+from searchlab.engine.frontier import TALLY, TREE, Frontier, Policy, admit, count_in, enqueue
 from searchlab.engine.index import (
     GROUP_SLOTS,
     NODES_A_GROUP,
@@ -22,12 +13,14 @@ from searchlab.engine.index import (
     Hashed,
     Index,
     add,
-    fetch_ahead,
+    home_slot,
 )
 from searchlab.engine.jit import Array, kernel, record
 from searchlab.engine.memory import Memory
-from searchlab.engine.open_list import NONE, OpenList
-from searchlab.engine.primitives import natural
+from searchlab.engine.nodes import NODE, NONE, REPLACED, UNIT_STEP_NODE
+from searchlab.engine.open_list import OpenList, Queue
+from searchlab.engine.primitives import natural, prefetch
+from searchlab.engine.shelves import Shelves
 from searchlab.engine.space import NO_STATE, Space, scramble
 from searchlab.engine.task import Task
 
@@ -46,14 +39,16 @@ class Storage:
         nodes = memory.empty((rows,), UNIT_STEP_NODE if task.unit_steps else NODE)
         states[NONE], states[1] = NO_STATE, task.start
         dearest = (MAX_NODES, MAX_NODES) if task.unit_steps else (np.inf, 0)
-        nodes[NONE] = (*dearest, NONE, NONE, REPLACED, True)
+        nodes[NONE] = (*dearest, NONE, NONE, REPLACED)
         tally = record(TALLY)
         tally["size"], tally["highest_f"] = 1, -np.inf
         order = policy.order
-        queue: OpenList | Calendar = (near := OpenList.new(memory, order.newest_first))
+        near = OpenList.new(memory, order.newest_first)
         if task.state_count:
             span = 8 * task.typical_step * (order.per_g + order.per_h or 1 + order.w)
-            queue = Calendar.new(memory, near, rows, span, REPLACED)
+            queue: Queue = Calendar.new(memory, near, rows, span)
+        else:
+            queue = Shelves.new(near)
         self.frontier = Frontier(states, nodes, self._new_index(rows), queue, tally)
         _plant(task.space, task.estimator, policy, self.frontier)
 
@@ -75,8 +70,6 @@ class Storage:
         if hashing and len(nodes) * GROUP_SLOTS > NODES_A_GROUP * len(index.slots):
             # The nodes hold all that the index does, so the old one goes before the new one comes.
             self.memory.release(index.slots)
-            del index
-            self.frontier = self.frontier._replace(lookup=Hashed(np.zeros(0, SLOT)))
             index = self._new_index(len(nodes))
             _reindex(self.task.space, index, states, nodes[: self.size])
         self.frontier = Frontier(states, nodes, index, queue, tally)
@@ -115,14 +108,25 @@ class Storage:
 
 @kernel
 def _plant(space: Space, estimator: Estimator, policy: Policy, frontier: Frontier) -> None:
-    admit(space, estimator, policy, frontier, 0.0, natural(NONE))
-    frontier.tally.peak_open = frontier.tally.peak_stored = 1
+    start = natural(1)
+    admit(space, policy, frontier, start, 0.0, natural(0), natural(NONE))
+    enqueue(
+        estimator,
+        policy,
+        frontier,
+        start,
+        0.0,
+        estimate(space, estimator, frontier.states[1]),
+        natural(0),
+    )
+    count_in(frontier.tally, 1)
 
 
 @kernel
 def _reindex(space: Space, index: Index, states: Array, nodes: Array) -> None:
     for node in range(1, len(nodes)):
-        fetch_ahead(index, scramble(space, states[min(node + 32, len(nodes) - 1)]))
+        later = states[natural(min(node + 32, len(nodes) - 1))]
+        prefetch(index.slots, home_slot(index, scramble(space, later)))
         if nodes[node].status != REPLACED:
             add(index, space, states[node], node)
 

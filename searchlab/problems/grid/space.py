@@ -11,7 +11,7 @@ import numpy as np
 from searchlab.engine.estimator import evaluate
 from searchlab.engine.index import Direct, worth_trying
 from searchlab.engine.jit import Array, implements, inline
-from searchlab.engine.primitives import count_bits, natural
+from searchlab.engine.primitives import count_bits, greater_bits, natural
 from searchlab.engine.space import (
     NO_STATE,
     applicable,
@@ -31,7 +31,6 @@ STEPS = {
 STRAIGHT, DIAGONAL = 470_832.0, 665_857.0
 MARGIN = 2
 _COSTS = np.array([STRAIGHT] * 4 + [DIAGONAL] * 4)
-_DX, _DY = (np.array(axis) for axis in zip(*STEPS.values(), strict=True))
 _BIT_TOWARDS = np.zeros(9, np.int64)
 for _move, (_dx, _dy) in enumerate(STEPS.values()):
     _BIT_TOWARDS[4 + _dx + 3 * _dy] = 1 << _move
@@ -68,8 +67,10 @@ def position(space: Grid, cell: int) -> tuple[int, int]:
 def _(space: Grid, state: Array, parent: Array) -> tuple[int, int]:
     exits = natural(space.exits[natural(state[0])])
     if parent[0] != NO_STATE:
-        (x, y), (parent_x, parent_y) = position(space, state[0]), position(space, parent[0])
-        exits &= ~_BIT_TOWARDS[natural(4 + parent_x - x + 3 * (parent_y - y))]
+        down, right = position(space, parent[0] - state[0] + ((MARGIN + 1) << space.x_bits) + 1)[
+            ::-1
+        ]
+        exits &= ~_BIT_TOWARDS[natural(right + 3 * down)]
     return space.listings[exits], count_bits(exits)
 
 
@@ -78,10 +79,16 @@ def _(
     space: Grid, index: Direct, nodes: Array, state: Array, g: float, options: int, count: int
 ) -> tuple[int, int]:
     """All eight at once, since a branch for each could not be predicted."""
-    cheaper, cell, stride = 0, state[0], 1 << space.x_bits
-    for move in range(8):
-        neighbour = natural(cell + _DX[move] + _DY[move] * stride)
-        cheaper |= (g + _COSTS[move] < nodes[index.slots[neighbour]].g) << move
+    slots, here, stride = index.slots, natural(state[0]), 1 << space.x_bits
+    above, below = natural(here - stride - 1), natural(here + stride - 1)
+    known = (
+        nodes[slots[above + 1]].g, nodes[slots[here + 1]].g,
+        nodes[slots[below + 1]].g, nodes[slots[natural(here - 1)]].g,
+        nodes[slots[above + 2]].g, nodes[slots[below + 2]].g,
+        nodes[slots[below]].g, nodes[slots[above]].g,
+    )  # fmt: skip
+    near, far = g + STRAIGHT, g + DIAGONAL
+    cheaper = greater_bits(known, (near, near, near, near, far, far, far, far))
     exits = natural(cheaper & options >> 32)
     return space.listings[exits], count_bits(exits)
 

@@ -16,7 +16,7 @@ class Terrain:
     def __init__(self, cells: Array) -> None:
         self.cells = cells  # by y and x
         self.height, self.width = cells.shape
-        self.x_bits = self.width.bit_length() - (self.width & self.width - 1 == 0)
+        self.x_bits = max(self.width - 1, 2).bit_length()
         self.offsets = np.array([dx + (dy << self.x_bits) for dx, dy in STEPS.values()], np.int64)
         self.tables: dict[Any, Array] = {}
 

@@ -1,0 +1,51 @@
+"""Hides the wait for memory in a large A* search. It changes nothing but the time.
+
+A* works down a chain of old nodes, and expands all that lies below each while h falls. So the coming
+look-ups are known: a scout walks those subtrees a block at a time, and starts fetching them.
+"""
+
+import numpy as np
+
+from searchlab.engine import blocks
+from searchlab.engine.frontier import Frontier
+from searchlab.engine.jit import Array, inline
+from searchlab.engine.nodes import NONE
+from searchlab.engine.primitives import natural, prefetch
+from searchlab.engine.space import Space
+
+IN_CACHE = 30_000  # the newest nodes
+NO_WORKSPACE = np.zeros(0, np.int64)
+_BATCH, _LEAD = 48, 6
+# The scout's own notes follow the blocks' workspace.
+_LATEST, _CURSOR, _DUE, _COUNT, _ROOTS = range(
+    *blocks.WORKSPACE_SHAPE, blocks.WORKSPACE_SHAPE[0] + 5
+)
+
+
+def new_workspace() -> Array:
+    return np.zeros(_ROOTS + _BATCH, np.int64)
+
+
+@inline
+def look_ahead(space: Space, frontier: Frontier, node: int, workspace: Array) -> None:
+    """`node` is about to be expanded. Down a chain, the nodes' numbers fall."""
+    if node + IN_CACHE >= frontier.tally.size:
+        return
+    states, nodes = frontier.states, frontier.nodes
+    if node > workspace[_LATEST] or node < workspace[_CURSOR]:  # another chain
+        workspace[_CURSOR], workspace[_DUE], workspace[_COUNT] = node, node, 0
+    workspace[_LATEST] = node
+    for _ in range(2):  # faster than the search, so as to get ahead of it
+        root, count = natural(workspace[_CURSOR]), natural(workspace[_COUNT])
+        if count < _BATCH and root != NONE:
+            workspace[_ROOTS + count], workspace[_COUNT] = root, count + 1
+            workspace[_CURSOR] = following = nodes[root].link
+            prefetch(states, nodes[root].parent)
+            prefetch(states, following)
+            prefetch(nodes, following)
+    if workspace[_COUNT] == _BATCH and node <= workspace[_DUE]:
+        for n in range(_BATCH):
+            root = natural(workspace[_ROOTS + n])
+            blocks.place(space, states[root], states[nodes[root].parent], 0, n, workspace)
+        blocks.fetch_falling(space, frontier.lookup, _BATCH, workspace)
+        workspace[_DUE], workspace[_COUNT] = workspace[_ROOTS + _BATCH - _LEAD], 0
