@@ -20,14 +20,14 @@ from processes import Family, row_count, stable, until  # noqa: E402
 SMALL = "problem=tiles", "problem.depth=10", "w=1,1.5,2,3"  # four runs an instance
 
 
-def timed(*overrides):
+def whole_command(*overrides):
     folder, began = new_folder(), time.perf_counter()
     subprocess.run(command("run", *overrides, f"out={folder}"), check=True, capture_output=True)
     return time.perf_counter() - began, row_count(folder)
 
 
 def rate():
-    timed(*SMALL)
+    whole_command(*SMALL)
     with cluster.connected(None, cluster.cores(), None):
         import ray
 
@@ -36,7 +36,7 @@ def rate():
         began = time.perf_counter()
         ray.get([nothing.remote() for _ in range(20_000)])
         bare = 20_000 / (time.perf_counter() - began)
-    seconds, runs = timed(*SMALL, "problem.count=50000")
+    seconds, runs = whole_command(*SMALL, "problem.count=50000")
     row = {"runs": runs, "seconds": seconds, "runs/s": runs / seconds, "Ray tasks/s": bare}
     show(
         "Small searches, start-up included, beside empty tasks on a warm Ray",
@@ -63,8 +63,10 @@ def million():
 def scaling():
     """The node limit keeps any one run from holding up the end."""
     work = "problem=tiles problem.size=4 algorithm=idastar limits.expanded=1e8 reference.seconds=0"
-    timed(*work.split(), "problem.count=1")
-    one, two = (timed(*work.split(), "problem.count=400", f"workers={n}")[0] for n in (1, 2))
+    whole_command(*work.split(), "problem.count=1")
+    one, two = (
+        whole_command(*work.split(), "problem.count=400", f"workers={n}")[0] for n in (1, 2)
+    )
     show("IDA* on 400 15-puzzles", [{"one worker (s)": one, "two (s)": two, "ratio": one / two}])
 
 
@@ -77,7 +79,7 @@ def kills():
         "heuristic=misplaced",
     )
     undisturbed, rng, rows = new_folder(), random.Random(0), []
-    timed(*work, "instances=1")
+    whole_command(*work, "instances=1")
     began = time.perf_counter()
     subprocess.run(command("run", *work, f"out={undisturbed}"), check=True, capture_output=True)
     seconds = time.perf_counter() - began

@@ -7,6 +7,7 @@ import platform
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numba
@@ -33,6 +34,12 @@ def baseline(*words, boards=()):
     printed = subprocess.check_output(command, input="\n".join(boards), text=True)
     names = ["cost", "expanded", "generated", "seconds"]
     return pandas.read_csv(io.StringIO(printed), sep=" ", names=names)
+
+
+def timed(function, *args, **keys):
+    """What it returns, and the seconds that it took."""
+    began = time.perf_counter()
+    return function(*args, **keys), time.perf_counter() - began
 
 
 def new_folder():

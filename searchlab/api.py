@@ -1,5 +1,6 @@
 """`searchlab.solve` and `searchlab.audit`, which work in this process."""
 
+import functools
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -59,13 +60,10 @@ def solve(
             options[key] = keys.pop(key)
     wanted = keys.pop("instance", None)
     instances = _instances(problem, keys)
-    given = presets.defaults()["limits"] | (limits or {})
-    for key in given.keys() - set(_LIMITS):
-        raise unknown("limit", key, _LIMITS)
     seconds = None if reference_seconds is None else number("reference_seconds", reference_seconds)
     return solve_one(
         instances, instances.only(wanted), variants.variant_of(options, settings),
-        variants.limits_of(**given), seconds, trace, picture,
+        _limits(limits), seconds, trace, picture,
     )  # fmt: skip
 
 
@@ -75,7 +73,11 @@ def solve_one(
 ) -> Result:  # fmt: skip
     problem, file = instances.problem(index), None if picture is None else checked(picture)
     variant = variants.fitted(variant, problem)
-    tracer = Tracer(problem, variant, trace) if steps_wanted(trace) or file else None
+    tracer = (
+        Tracer(problem, variant, trace)
+        if (trace is not False and steps_wanted(trace)) or file
+        else None
+    )
     outcome = search(problem, variant, limits, tracer.drive if tracer else Budget.drive)
     result = Result(instances, index, problem, variant, limits, reference_seconds, outcome, tracer)
     if file:
@@ -121,10 +123,17 @@ def audit(
 
 
 def _limits(limits: dict[str, float | None] | None) -> Limits:
-    given = presets.defaults()["limits"] | (limits or {})
+    if not limits:
+        return _usual_limits()
+    given = presets.defaults()["limits"] | limits
     for key in given.keys() - set(_LIMITS):
         raise unknown("limit", key, _LIMITS)
     return variants.limits_of(**given)
+
+
+@functools.cache
+def _usual_limits() -> Limits:
+    return variants.limits_of(**presets.defaults()["limits"])
 
 
 def _instances(problem: Any, keys: dict[str, Any]) -> InstanceSet:

@@ -9,6 +9,7 @@ from searchlab.engine.blocks import steps_in_blocks
 from searchlab.engine.budget import Budget
 from searchlab.engine.estimator import Estimator
 from searchlab.engine.frontier import (
+    TALLY,
     Frontier,
     Policy,
     close,
@@ -17,6 +18,7 @@ from searchlab.engine.frontier import (
     is_passing,
     select,
 )
+from searchlab.engine.index import expects_new
 from searchlab.engine.jit import Array, Record, implements, inline, kernel, operation, record
 from searchlab.engine.nodes import CLOSED, DROPPED, NONE
 from searchlab.engine.order import Order
@@ -44,6 +46,7 @@ _PROGRESS = np.dtype(
         ("sideways", "i8"),  # expansions since that f last fell
     ]
 )
+_PLACES = {name: n for n, name in enumerate(TALLY.names or ())}
 
 
 class Rules(NamedTuple):
@@ -96,11 +99,14 @@ def best_first(
                 return OVER_NODE_LIMIT
         if rules.forgets_finished:
             tally.size, tally.stored = node + 1, node
-        if steps_in_blocks(space) and len(workspace):
-            scouting.look_ahead(space, frontier, node, workspace)
         options, count = applicable(space, states[node], states[nodes[node].parent])
         if not fits(frontier, count):
             return FULL
+        if expects_new(frontier.lookup) and len(workspace):
+            if steps_in_blocks(space) and estimator.incremental and policy.order.tie_h:
+                scouting.fetch_subtrees(space, frontier, node, workspace)
+            else:
+                scouting.fetch_children(space, frontier, node, options, count)
         progress.entered += 1
         if policy.order.layered:
             _note_layer(tally, progress)
@@ -166,8 +172,7 @@ class BestFirst(Search):
         )  # fmt: skip
         if stop == FULL:
             storage.grow()
-            is_large = storage.size > scouting.IN_CACHE and not task.state_count
-            if is_large and isinstance(self.settings, Plain) and not len(self.workspace):
+            if storage.size > scouting.IN_CACHE and not (task.interpreted or len(self.workspace)):
                 self.workspace = scouting.new_workspace()
         elif stop == PAUSED and task.forget and self._drops_states:
             task.forget(lambda: storage.frontier.states[1 : storage.size, 0])
@@ -177,8 +182,8 @@ class BestFirst(Search):
         return self.storage.path_to(int(self.progress["goal"]))
 
     def counters(self) -> dict[str, Any]:
-        tally = self.storage.frontier.tally
-        return {name: int(tally[name]) for name in self.reports}
+        tally = self.storage.frontier.tally.item()
+        return {name: tally[_PLACES[name]] for name in self.reports}
 
     def close(self) -> None:
         self.storage.close()

@@ -245,9 +245,7 @@ class DepthFirst(Search):
         tally["limit"] = {F_LIMIT: rules.per_h * h, DEPTH_LIMIT: 0}.get(rules.cut, np.inf)
         tally["next_limit"] = np.inf
         plain = rules.cut == F_LIMIT and rules.max_depth == UNLIMITED and not rules.checks_ancestors
-        whole = (
-            rules.per_h.is_integer() and rules.per_h <= 100_000 and not len(task.estimator.calls)
-        )
+        whole = rules.per_h.is_integer() and rules.per_h <= 100_000 and task.estimator.incremental
         shape = blocks.WORKSPACE_SHAPE if plain and whole else (0,)
         self.workspace = budget.memory.empty(shape, np.dtype(np.int64))
 

@@ -30,7 +30,7 @@ class Budget:
         self.max_expanded = UNLIMITED if limits.expanded is None else limits.expanded
         self.memory = Memory(math.inf if limits.memory_mb is None else limits.memory_mb * MEGABYTE)
         self._max_seconds = math.inf if limits.seconds is None else limits.seconds
-        self.interpreted, self._driven = interpreted, False
+        self.interpreted = interpreted
         self._resident_before = self._resident_checked = 0.0
         self._began = time.perf_counter() - preparation.clock.seconds
 
@@ -51,8 +51,6 @@ class Budget:
         return Status.MEMORY_LIMIT if self.memory.peak > self.memory.limit else None
 
     def drive(self, search: Search) -> Status:
-        self._began += self.seconds * (not self._driven)
-        self._driven = True
         steps = 1 if self.interpreted else 1 << 14
         while not (status := self.spent()):
             before, prepared = self.seconds, preparation.clock.seconds

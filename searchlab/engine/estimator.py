@@ -38,17 +38,22 @@ class Estimator(NamedTuple):
     incremental: bool = False  # it is native and whole, so it follows exactly from the parent's
 
 
-NATIVE_ONLY = Estimator(_NO_CALLS, np.zeros(0, np.int64), True)
+_NATIVE_ONLY = Estimator(_NO_CALLS, np.zeros(0, np.int64), True)
 
 
-def bind(terms: Sequence[tuple[float, Term]], values: int) -> tuple[Estimator, object]:
-    """An estimator for (weight, term) pairs, and what must be kept alive while it is in use."""
-    if not terms:
-        return NATIVE_ONLY, None
+def bind(
+    terms: Sequence[tuple[float, Term]], values: int, is_whole: bool
+) -> tuple[Estimator, object]:
+    """An estimator for (weight, term) pairs, and what must be kept alive while it is in use.
+
+    `is_whole` is whether the native estimate is always a whole number.
+    """
+    if not terms and is_whole:
+        return _NATIVE_ONLY, None
     estimator = Estimator(np.zeros(len(terms), _CALL), np.zeros(values, np.int64))
-    buffers = [np.zeros(STORE_BYTES // 8, np.int64) for _ in terms]
+    buffers = [np.empty(STORE_BYTES // 8, np.int64) for _ in terms]
     for index, ((weight, term), buffer) in enumerate(zip(terms, buffers, strict=True)):
-        estimator.calls[index] = weight, _pin(term, buffer), buffer.ctypes.data
+        estimator.calls[index] = weight, *_pin(term, buffer)
     return estimator, (terms, buffers)
 
 
@@ -97,5 +102,6 @@ def _evaluate_stored(pointer: Any, state: Array, values: Array) -> float:
 
 
 @kernel
-def _pin(term: Term, buffer: Array) -> int:
-    return address_of(_evaluate_stored, store(term, buffer), buffer, buffer)
+def _pin(term: Term, buffer: Array) -> tuple[int, int]:
+    """The addresses of its function, and of its copy in `buffer`."""
+    return address_of(_evaluate_stored, store(term, buffer), buffer, buffer), buffer.ctypes.data

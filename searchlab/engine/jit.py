@@ -7,6 +7,7 @@
 Compiled code cannot allocate. It works on arrays that Python hands it.
 """
 
+import operator
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -45,8 +46,7 @@ class kernel:
         self.function = function
         self.call: Callable[..., Any] = self._first_call
 
-    def __call__(self, *args: Any) -> Any:
-        return self.call(*args)
+    __call__ = property(operator.attrgetter("call"))  # with no Python frame between
 
     def _first_call(self, *args: Any) -> Any:
         with preparing("loading the compiler"):

@@ -1,17 +1,14 @@
-"""Hides the wait for memory in a large A* search. It changes nothing but the time.
-
-A* works down a chain of old nodes, and expands all that lies below each while h falls. So the coming
-look-ups are known: a scout walks those subtrees a block at a time, and starts fetching them.
-"""
+"""Hides the wait for memory in a large search, by fetching early. It changes nothing but the time."""
 
 import numpy as np
 
 from searchlab.engine import blocks
 from searchlab.engine.frontier import Frontier
+from searchlab.engine.index import home_slot
 from searchlab.engine.jit import Array, inline
 from searchlab.engine.nodes import NONE
 from searchlab.engine.primitives import natural, prefetch
-from searchlab.engine.space import Space
+from searchlab.engine.space import Space, apply, nth_move, scramble
 
 IN_CACHE = 30_000  # the newest nodes
 NO_WORKSPACE = np.zeros(0, np.int64)
@@ -27,8 +24,21 @@ def new_workspace() -> Array:
 
 
 @inline
-def look_ahead(space: Space, frontier: Frontier, node: int, workspace: Array) -> None:
-    """`node` is about to be expanded. Down a chain, the nodes' numbers fall."""
+def fetch_children(space: Space, frontier: Frontier, node: int, options: int, count: int) -> None:
+    """Their look-ups all at once, and the next node in the chain."""
+    states, nodes, index = frontier.states, frontier.nodes, frontier.lookup
+    prefetch(nodes, nodes[node].link)
+    prefetch(states, nodes[node].link)
+    for n in range(count):
+        child = states[natural(frontier.tally.size)]
+        apply(space, states[node], nth_move(space, options, n), child)
+        prefetch(index.slots, home_slot(index, scramble(space, child)))
+
+
+@inline
+def fetch_subtrees(space: Space, frontier: Frontier, node: int, workspace: Array) -> None:
+    """A* works down a chain of old nodes, whose numbers fall, and expands all that lies below each
+    while h falls. So a scout can go ahead, and walk those subtrees a block at a time."""
     if node + IN_CACHE >= frontier.tally.size:
         return
     states, nodes = frontier.states, frontier.nodes

@@ -1,5 +1,6 @@
 """Boards and stacks: permutations as people type them, alone or in a file."""
 
+import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -12,6 +13,7 @@ Board = tuple[int, ...]
 _BOARD_HEADINGS = ("tiles", "board", "start", "stack", "pancakes", "state")
 _MOST_ROWS = 12
 _ONLY_A_BOARD = re.compile(r"[\d\s_,;/|()\[\]\"']*")
+_SPACED = re.compile(r"[0-9]{1,3}( [0-9]{1,3}){1,999}")
 
 
 class Listed(NamedTuple):
@@ -22,9 +24,13 @@ class Listed(NamedTuple):
 
 def read_numbers(value: Any) -> tuple[Board, int | None]:
     """The numbers, with 0 for `_`, and the number of rows if they were set out in rows."""
+    if isinstance(value, tuple | list) and set(map(type, value)) == {int} and min(value) >= 0:
+        return tuple(value), None
     if not isinstance(value, str):
         value = str(value.tolist() if hasattr(value, "tolist") else value)
         value = re.sub(r"np\.\w+\((\d+)\)", r"\1", value)
+    if _SPACED.fullmatch(value):  # as most are, and ten times as fast
+        return tuple(map(int, value.split())), None
     if len(value) > 10_000 or not _ONLY_A_BOARD.fullmatch(value):
         raise InputError(f"{value[:100]!r} should be whole numbers, separated by spaces or commas")
     lines = [line for line in re.split(r"[/;|\n\])]", value) if re.search(r"\w", line)]
@@ -60,6 +66,7 @@ def is_one_board(text: str) -> bool:
     )
 
 
+@functools.lru_cache(maxsize=256)
 def show(board: Board) -> str:
     return " ".join(map(str, board))
 

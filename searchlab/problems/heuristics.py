@@ -75,10 +75,11 @@ def fitting_part(problem: Problem, heuristic: str) -> str:
 
 def promise(problem: Problem, heuristic: str) -> Promise:
     """A sum keeps its summands' promises if its weights add up to 1 or less."""
-    summands = [summand for summand in parse(heuristic) if summand.name != "zero"]
-    if sum(weight for weight, _ in summands) > 1:
-        return Promise.NOTHING
-    return min((_promise(problem, name) for _, name in summands), default=Promise.CONSISTENT)
+    kept, total = Promise.CONSISTENT, 0.0
+    for weight, name in parse(heuristic):
+        if name != "zero":
+            kept, total = min(kept, _promise(problem, name)), total + weight
+    return kept if total <= 1 else Promise.NOTHING
 
 
 def is_users(heuristic: str) -> bool:
@@ -93,7 +94,7 @@ def declared(function: Any) -> Promise:
 
 
 def task_for(problem: Problem, heuristic: str = "zero") -> Task:
-    native, terms, callbacks = None, [], []
+    native, terms, callbacks, is_whole = None, [], [], True
     for weight, name in parse(heuristic):
         if usercode.is_reference(name):
             term, callback = _users_term(problem, usercode.load(name))
@@ -103,10 +104,13 @@ def task_for(problem: Problem, heuristic: str = "zero") -> Task:
         known = problem.heuristics[name]
         if known.native:
             part = known.native(problem) if weight == 1 else weight * known.native(problem)
-            native = part if native is None else native + part
+            native, is_whole = (
+                part if native is None else native + part,
+                is_whole and weight % 1 == 0,
+            )
         if known.term:
             terms.append((weight, known.term(problem)))
-    estimator, pinned = bind(terms, problem.unpacked_size)
+    estimator, pinned = bind(terms, problem.unpacked_size, is_whole)
     return Task(
         problem, problem.space(native), estimator, problem.encode(problem.start), problem.unit,
         problem.typical_step, problem.unit_steps, problem.state_count, problem.long_cycles,

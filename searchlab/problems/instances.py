@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from searchlab.errors import InputError, unknown, whole
@@ -114,8 +113,8 @@ def file_label(name: object) -> str | None:
     """One spelling for each file: from the working folder if it lies below it."""
     if name is None:
         return None
-    path = Path(os.path.abspath(os.path.expanduser(str(name))))
-    return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
+    path = os.path.abspath(os.path.expanduser(str(name)))
+    return path.removeprefix(os.path.join(os.getcwd(), ""))
 
 
 def digest(*parts: Any) -> str:

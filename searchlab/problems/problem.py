@@ -1,5 +1,6 @@
 """What a domain gives the rest of searchlab: an instance, and the heuristics that it offers."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -73,7 +74,7 @@ class Problem(ABC):
         return self.actions(path, moves)
 
     def cost(self, step_costs: Array) -> float:
-        return float(step_costs.sum() / self.unit)
+        return math.fsum(step_costs.tolist()) / self.unit
 
     def show(self, state: Any) -> str:
         return str(state)

@@ -1,6 +1,7 @@
 """Checks an algorithm's settings, and whether they fit a problem."""
 
 import dataclasses
+import functools
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -25,6 +26,15 @@ CHOICES: dict[str, Collection[str]] = {
 
 def variant_of(options: Mapping[str, Any], settings: Mapping[str, Any]) -> Variant:
     """From the keys under `algorithm`, and the settings. A missing heuristic is left for `fitted`."""
+    values = (*map(settings.get, SETTINGS), *options.values())
+    # What names the user's code is checked each time, as that may have been edited.
+    is_fixed = _FIXED.issuperset(map(type, values)) and ":" not in str(values)
+    return (_remembered if is_fixed else _variant_of)(tuple(options), *values)
+
+
+def _variant_of(keys: tuple[str, ...], *values: Any) -> Variant:
+    settings = dict(zip(SETTINGS, values, strict=False))
+    options = dict(zip(keys, values[len(SETTINGS) :], strict=True))
     name = one_of("algorithm", options.get("name"), ALGORITHMS)
     algorithm, usual = ALGORITHMS[name], presets.preset("algorithm", name)
     for key in options.keys() - usual.keys():
@@ -42,6 +52,10 @@ def variant_of(options: Mapping[str, Any], settings: Mapping[str, Any]) -> Varia
     return Variant(name, **used, options=tuple(sorted(given.items())))
 
 
+_FIXED = {str, int, float, bool, type(None)}
+_remembered = functools.lru_cache(maxsize=1024, typed=True)(_variant_of)
+
+
 def fitted(variant: Variant, problem: Problem) -> Variant:
     """With its heuristic and label filled in. Raises if it does not fit."""
     algorithm = ALGORITHMS[variant.algorithm]
@@ -50,12 +64,17 @@ def fitted(variant: Variant, problem: Problem) -> Variant:
         what = algorithm.name if algorithm.two_way else "direction=backward"
         raise InputError(f"{what} does not fit: {problem.irreversible}")
     searched = problem.reversed() if variant.direction == "backward" else problem
+    heuristic = None
     if "heuristic" in algorithm.settings:
-        variant = dataclasses.replace(
-            variant, heuristic=variant.heuristic or searched.usual_heuristic
-        )
-        if reason := heuristics.misfit(searched, variant.heuristic or "zero"):
-            raise InputError(f"heuristic={variant.heuristic} does not fit: {reason}")
+        heuristic = variant.heuristic or searched.usual_heuristic
+        if reason := heuristics.misfit(searched, heuristic):
+            raise InputError(f"heuristic={heuristic} does not fit: {reason}")
+    return _completed(variant, heuristic)
+
+
+@functools.lru_cache(maxsize=1024)
+def _completed(variant: Variant, heuristic: str | None) -> Variant:
+    variant = dataclasses.replace(variant, heuristic=heuristic)
     return dataclasses.replace(variant, label=_label(variant))
 
 

@@ -1,6 +1,5 @@
 """One query on a graph, and the heuristics for it."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -129,9 +128,6 @@ class GraphProblem(Problem):
     def solution(self, path: Array, moves: Array) -> list[Any]:
         """The nodes, the start included."""
         return [self.names[number] for number in path[:, 0].tolist()]
-
-    def cost(self, step_costs: Array) -> float:
-        return math.fsum(step_costs.tolist()) / self.unit
 
     def reversed(self) -> "GraphProblem":
         return GraphProblem(self.graph, self.goal_number, self.start_number, not self.backward)

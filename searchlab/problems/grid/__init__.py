@@ -41,7 +41,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
         walls = number("problem.walls", options["walls"], 0, 1)
         terrain = _random_map(size, walls, seed)
         named = {"size": "{}x{}".format(*size), "walls": walls, "seed": seed, **named}
-    content = instances.digest(terrain.cells.shape, terrain.cells)
+    content = terrain.digest
     if options["start"] is None and options["goal"] is None:
         if len(terrain.mainland) < 2:
             raise InputError("the map has no two cells of land that connect")
@@ -72,7 +72,7 @@ def _scenario(
     for query in queries:
         if query.map_name not in digests:
             found = terrain or _read_map(movingai.find_map(path, query))
-            digests[query.map_name] = instances.digest(found.cells.shape, found.cells)
+            digests[query.map_name] = found.digest
             terrains[digests[query.map_name]] = found
         found = terrains[digests[query.map_name]]
         if query.size != (found.width, found.height):

@@ -7,6 +7,7 @@ import numpy as np
 
 from searchlab.engine.jit import Array
 from searchlab.problems.grid.space import MARGIN, STEPS
+from searchlab.problems.instances import digest
 
 BLOCKED, LAND, WATER = range(3)
 MAX_SIDE = 8192
@@ -37,6 +38,10 @@ class Terrain:
                 exits[:, : self.width] |= possible.astype(np.uint8) << move
             self.tables["exits", moves] = np.pad(exits, ((MARGIN, MARGIN), (0, 0))).ravel()
         return self.tables["exits", moves]
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.cells.shape, self.cells)
 
     @cached_property
     def mainland(self) -> Array:

@@ -1,6 +1,5 @@
 """One instance of a problem written in plain Python."""
 
-import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -85,8 +84,11 @@ class PythonProblem(Problem):
             self.usual_heuristic = "own"
         self._expander, states = Expander(self.numbering, successors), self.numbering.states
         self.forget = self._expander.forget
-        self.estimate = lambda number: as_estimate(user.heuristic(states[number]))
-        self._is_goal = lambda number: bool(goal_test(states[number]))
+        heuristic: Any = getattr(user, "heuristic", None)
+        self.estimate = lambda number: (
+            h if type(h := heuristic(states[number])) is int else as_estimate(h)
+        )
+        self._is_goal = lambda number: 1.0 if goal_test(states[number]) else 0.0
         # No path to a goal passes a dead end, whichever way it is found.
         self._is_dead_end = lambda number: bool(
             user.is_dead_end(states[number]) and not user.is_goal(states[number])
@@ -105,9 +107,6 @@ class PythonProblem(Problem):
 
     def actions(self, path: Array, moves: Array) -> list[Any]:
         return [self._cheapest_action(*step) for step in pairwise(map(self.decode, path))]
-
-    def cost(self, step_costs: Array) -> float:
-        return math.fsum(step_costs.tolist())
 
     def reversed(self) -> "PythonProblem":
         return PythonProblem(self.user, self)

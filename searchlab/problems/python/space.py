@@ -4,8 +4,8 @@ A state is its number, and a move is the number of the state that it leads to.
 """
 
 import itertools
-import math
 from collections.abc import Callable, Iterable
+from math import inf
 from typing import Any, NamedTuple
 
 from searchlab.engine.estimator import evaluate
@@ -102,13 +102,14 @@ class Expander:
             last[0] = -1
             costs.clear()
             for action, state, cost in successors(states[number]):
-                if not 0 <= cost < math.inf:
+                if not (cost >= 0 if type(cost) is int else 0.0 <= cost < inf):
                     raise ValueError(
                         f"the action {action!r} in {states[number]!r} costs {cost!r}; "
                         "a cost must be finite and not negative"
                     )
-                child = numbers.setdefault(state, new := next(fresh))
-                if child == new:
+                child = numbers.get(state)
+                if child is None:
+                    child = numbers[state] = next(fresh)
                     states[child], costs[child] = state, cost
                 elif child != parent and (child not in costs or cost < costs[child]):
                     costs[child] = cost

@@ -38,7 +38,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
         "order": " ".join(order) if order != tuple(STEPS) else None,
         "costs": "tile" if rules[1] else None,
     }
-    content = repr((goal and named["goal"], rules))
+    content = _content(goal and named["goal"], rules)
 
     if options["start"] is not None:
         shape, start = item = boards.keyed("problem.start", read, options["start"])
@@ -69,6 +69,11 @@ def load(options: dict[str, Any]) -> InstanceSet:
     make = functools.partial(generate, puzzle, seed, depth)
     items, stand_in = instances.numbers(options["count"]), TilesProblem(puzzle, puzzle.goal)
     return InstanceSet("tiles", named, make, items, generated=True, stand_in=stand_in)
+
+
+@functools.lru_cache(maxsize=64)
+def _content(goal: object, rules: Rules) -> str:
+    return repr((goal, rules))
 
 
 @functools.cache

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from searchlab.engine.estimator import evaluate
-from searchlab.engine.jit import Array, implements
+from searchlab.engine.jit import Array, implements, inline
 from searchlab.engine.primitives import natural
 from searchlab.problems.tiles.puzzle import Puzzle
 
 _RING, _CENTRE = (0, 1, 2, 5, 8, 7, 6, 3), 4
 MAX_CONFLICT_LINE = 6  # a line's table has (length + 1) ** length entries
+_TILES, _WORDS, _INDEX_BITS = 32, 4, 21
 
 
 class Sequence(NamedTuple):
@@ -46,42 +47,45 @@ def sequence_misfit(puzzle: Puzzle) -> str | None:
 
 
 class Conflicts(NamedTuple):
-    """What conflicts add to the Manhattan distance. A line's tiles spell its index in `extra`."""
+    """What conflicts add to the Manhattan distance. A line's tiles spell its index in `extra`.
 
-    cells: Array  # of each row and column
-    digits: Array  # by line, position and tile: its part of the index
+    The indices of all lines are added up at once, three to a word.
+    """
+
+    digits: Array  # by cell, tile and word: that tile's part of the indices
     extra: Array
 
 
 @implements(evaluate, Conflicts)
 def _(conflicts: Conflicts, state: Array, board: Array) -> float:
-    total = 0.0
-    for line in range(len(conflicts.cells)):
-        index = 0
-        for position in range(conflicts.cells.shape[1]):
-            tile = board[natural(conflicts.cells[line, position])]
-            index += conflicts.digits[line, position, natural(tile)]
-        total += conflicts.extra[natural(index)]
-    return total
+    digits, extra = conflicts
+    a = b = c = d = 0
+    for cell in range(len(board)):
+        at = natural(_WORDS * (_TILES * cell + board[cell]))
+        a, b, c, d = a + digits[at], b + digits[at + 1], c + digits[at + 2], d + digits[at + 3]
+    return _three(extra, a) + _three(extra, b) + (_three(extra, c) + _three(extra, d))
+
+
+@inline
+def _three(extra: Array, word: int) -> float:
+    last = (1 << _INDEX_BITS) - 1
+    first, second, third = word & last, word >> _INDEX_BITS & last, word >> 2 * _INDEX_BITS & last
+    return float(extra[first] + extra[second] + extra[third])
 
 
 @functools.lru_cache(maxsize=64)
 def conflicts(puzzle: Puzzle) -> Conflicts:
     grid = np.arange(len(puzzle.goal)).reshape(puzzle.rows, puzzle.columns)
-    lines, longest = [*grid, *grid.T], max(grid.shape)
-    cells = np.zeros((len(lines), longest), np.int64)
-    digits = np.zeros((len(lines), longest, len(puzzle.goal)), np.int64)
-    tables: list[Array] = []
-    for n, line in enumerate(lines):
-        tiles = np.array(puzzle.goal)[line]
-        cells[n, : len(line)] = line
+    digits = np.zeros((grid.size, _TILES, _WORDS), np.int64)
+    tables: list[Array] = []  # each begins with 0, which serves the lines that do not exist
+    for n, line in enumerate([*grid, *grid.T]):
+        tiles, (word, shift) = np.array(puzzle.goal)[line], divmod(n * _INDEX_BITS, 3 * _INDEX_BITS)
         places = (len(line) + 1) ** np.arange(len(line))[::-1]
-        digits[n, : len(line)][:, tiles] = np.outer(
-            places, np.arange(1, len(line) + 1) * (tiles > 0)
-        )
-        digits[n, 0] += sum(map(len, tables))
+        numbers = np.arange(1, len(line) + 1) * (tiles > 0)
+        digits[line[:, None], tiles, word] += np.outer(places, numbers) << shift
+        digits[line[0], :, word] += sum(map(len, tables)) << shift
         tables.append(_detours(tuple(puzzle.costs[tiles])))
-    return Conflicts(cells, digits, np.concatenate(tables))
+    return Conflicts(digits.ravel(), np.concatenate(tables))
 
 
 @functools.cache

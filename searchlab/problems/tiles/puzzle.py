@@ -88,12 +88,18 @@ class Puzzle:
         return bool(swaps % 2 == self.distances[board.index(0), homes[0]] % 2)
 
     def space(self, estimates: Array | None) -> Tiles:
+        if estimates is self.manhattan:
+            return self._usual_space
         key = b"" if estimates is None else estimates.tobytes()
         if key not in self._spaces:
             self._spaces[key] = self._new_space(
                 0 * self.manhattan if estimates is None else estimates
             )
         return self._spaces[key]
+
+    @cached_property
+    def _usual_space(self) -> Tiles:
+        return self._new_space(self.manhattan)
 
     def _new_space(self, estimates: Array) -> Tiles:
         moves, goal = move_table(self.rows, self.columns, self.order), self.encode(self.goal)

@@ -10,9 +10,10 @@ import numpy as np
 from searchlab.algorithms.best_first_loop import BestFirst, Rules
 from searchlab.algorithms.exhaustive import ARC, Atlas
 from searchlab.engine.budget import Budget, Limits
-from searchlab.engine.frontier import CLOSED, FIRST_STAYS, REPLACED, Policy
+from searchlab.engine.frontier import FIRST_STAYS, Policy
 from searchlab.engine.index import SLOT, Direct
 from searchlab.engine.jit import Array
+from searchlab.engine.nodes import CLOSED, REPLACED
 from searchlab.engine.order import Order
 from searchlab.engine.space import NO_STATE
 from searchlab.engine.stepping import Stepper

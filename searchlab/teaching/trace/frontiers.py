@@ -5,9 +5,8 @@ from collections import Counter
 
 from searchlab.algorithms.best_first_loop import BestFirst
 from searchlab.algorithms.staged import Staged
-from searchlab.engine.frontier import CLOSED, DROPPED, OPEN, PASSING
 from searchlab.engine.jit import Array
-from searchlab.engine.open_list import NONE
+from searchlab.engine.nodes import CLOSED, DROPPED, NONE, OPEN, PASSING
 from searchlab.engine.preparation import preparing
 from searchlab.engine.task import Status
 from searchlab.teaching.trace.mirror import Mirror

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from searchlab.engine.frontier import CLOSED, DROPPED, OPEN, PASSING, REPLACED
 from searchlab.engine.jit import Array
-from searchlab.engine.open_list import NONE
+from searchlab.engine.nodes import CLOSED, DROPPED, NONE, OPEN, PASSING, REPLACED
 from searchlab.engine.peeking import next_node, open_entries
 from searchlab.engine.storage import Storage
 from searchlab.teaching.trace.story import LISTED, Listing

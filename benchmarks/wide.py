@@ -1,0 +1,104 @@
+"""Every algorithm and heuristic on every problem that it fits, small and large, from an empty cache.
+
+python benchmarks/wide.py [tiles] [grid] [graph] [pancake] [queens] [python]
+
+Each runs from Python and through `searchlab run`, up to a limit on nodes and time. `first` is the set-up
+of a variant's first call, which compiles and builds tables. `reference` proves the optimum.
+"""
+
+import os
+
+import inputs
+from timing import HERE, SCRATCH, main, show, sweep, timed
+
+os.environ["SEARCHLAB_CACHE"] = str(SCRATCH / "cache")
+
+from searchlab import InputError, solve  # noqa: E402
+from searchlab.algorithms import ALGORITHMS  # noqa: E402
+from searchlab.problems import HEURISTIC_NAMES  # noqa: E402
+
+LIMITS = {"expanded": 300_000, "seconds": 1}
+ENOUGH = 20_000  # nodes, for a rate to mean more than the fixed cost of a call
+
+
+def case(problem, **keys):
+    names = [name for name in ALGORITHMS if name != "python"]
+    others = [h for h in HEURISTIC_NAMES if h not in ("zero", "pdb_large")]
+    results = {}
+    for algorithm, heuristic in [*((a, None) for a in names), *(("astar", h) for h in others)]:
+        try:
+            first = solve(problem, algorithm, heuristic, limits=LIMITS, **keys)
+        except InputError:
+            continue
+        again = solve(problem, algorithm, heuristic, limits=LIMITS, **keys)
+        results.setdefault(first.variant, (first, again))
+
+    words = [f"problem={problem}", "instances=1", *(f"limits.{k}={v}" for k, v in LIMITS.items())]
+    words += [f"problem.{key}={value}".replace("'", "") for key, value in keys.items()]
+    used = {again.heuristic for _, again in results.values()} - {None}
+    fitting = ",".join({again.algorithm for _, again in results.values()})
+    (experiment := SCRATCH / "wide.yaml").write_text(
+        f"sweep: [{{algorithm: [{fitting}]}}, {{heuristic: [{','.join(used)}]}}]"
+        if "astar" in fitting
+        else f"algorithm: [{fitting}]"
+    )
+    swept, wall = timed(sweep, f"experiment={experiment}", *words)
+    swept = swept.set_index("variant")
+
+    rows = [
+        {
+            "": variant,
+            "status": result.status,
+            "generated": result.generated,
+            "first s": first.setup_seconds,
+            "set-up µs": 1e6 * result.setup_seconds,
+            "search µs": 1e6 * result.seconds,
+            "ns a node": 1e9 * result.seconds / max(result.generated, 1),
+            "in a sweep": 1e9 * swept["seconds"][variant] / max(swept["generated"][variant], 1),
+        }
+        for variant, (first, result) in results.items()
+    ]
+    best = min((row["ns a node"] for row in rows if row["generated"] >= ENOUGH), default=None)
+    for row in rows if best else ():
+        row["against the best"] = row["ns a node"] / best if row["generated"] >= ENOUGH else None
+    unproved = min((again for _, again in results.values()), key=lambda result: result.bound == 1)
+    proof = timed(lambda: unproved.optimal_cost)[1]
+    show(f"{unproved.problem}: the sweep took {wall:.1f} s, the reference {proof:.2g} s", rows)
+
+
+def tiles():
+    case("tiles", size=3, seed=71)
+    case("tiles", size=4, seed=71)
+    case("tiles", size=4, seed=71, costs="tile")
+    case("tiles", size=5, seed=71)
+
+
+def grid():
+    case("grid", size=32, seed=71)
+    case("grid", size=1500, seed=71)
+    case("grid", size=1500, seed=71, moves=4, walls=0.3)
+
+
+def graph():
+    for side in (20, 600):
+        file, coordinates, *_ = inputs.roads(side)
+        case("graph", file=file, coordinates=coordinates, seed=71)
+
+
+def pancake():
+    case("pancake", size=8, seed=71)
+    case("pancake", size=60, seed=71)
+
+
+def queens():
+    case("queens", size=6)
+    case("queens", size=26)
+
+
+def python():
+    for size in (10, 400):
+        case("python", target=f"{HERE}/inputs.py:Walk", args={"size": size})
+
+
+if __name__ == "__main__":
+    main([tiles, grid, graph, pancake, queens, python])
