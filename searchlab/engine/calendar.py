@@ -59,14 +59,14 @@ def _(queue: Calendar, pushes: int) -> bool:
 @implements(push, Calendar)
 def _(queue: Calendar, nodes: Array, node: int, f: float, tie: float) -> None:
     day = _day(queue, f)
-    if day <= queue.standing.today:
-        insert(queue.near, nodes, node, key_of(queue.near, node, f, tie), True)
-    elif day < queue.standing.today + BUCKETS:
+    if 0 <= day - queue.standing.today - 1 < BUCKETS - 1:
         bucket, priority = day & BUCKETS - 1, queue.priorities[node]
         priority.f, priority.tie = f, tie
         nodes[node].link, queue.heads[bucket] = queue.heads[bucket], node
         queue.filled[bucket >> 6] |= 1 << (bucket & 63)
         queue.standing.waiting += 1
+    elif day <= queue.standing.today:
+        insert(queue.near, nodes, node, key_of(queue.near, node, f, tie), True)
     else:
         to_heap(queue.near, nodes, node, key_of(queue.near, node, f, tie), False)
 

@@ -11,7 +11,7 @@ import numpy as np
 from searchlab.engine.estimator import HOPELESS, Estimator, estimate
 from searchlab.engine.index import Index, expects_new, locate, register, worth_trying
 from searchlab.engine.jit import Array, Record, inline
-from searchlab.engine.nodes import CLOSED, DROPPED, NONE, OPEN, PASSING, REPLACED
+from searchlab.engine.nodes import CLOSED, DROPPED, MAX_NODES, NONE, OPEN, PASSING, REPLACED
 from searchlab.engine.open_list import Queue, has_room, pop, push
 from searchlab.engine.order import Order, priority
 from searchlab.engine.primitives import natural
@@ -76,7 +76,7 @@ def select(frontier: Frontier) -> int:
             node = NONE
         else:
             tally.pending = tally.selected = node
-    return natural(node)
+    return node & MAX_NODES - 1  # which shows that it is not negative
 
 
 @inline
@@ -122,12 +122,12 @@ def expand(
     child = first = natural(tally.size)
     for n in range(count):
         move = nth_move(space, options, count - 1 - n if policy.last_rule_first else n)
+        cost, child_h = g + step_cost(space, state, move), h
+        if estimator.incremental:
+            child_h = native_estimate_after(space, state, h, move, states[child])
         apply(space, state, move, states[child])
-        cost = g + step_cost(space, state, move)
         if admit(space, policy, frontier, child, cost, depth + 1, node):
-            if estimator.incremental:
-                child_h = native_estimate_after(space, state, h, move, states[child])
-            else:
+            if not estimator.incremental:
                 child_h = estimate(space, estimator, states[child])
             enqueue(estimator, policy, frontier, child, cost, child_h, depth + 1)
             child = natural(child + 1)

@@ -133,6 +133,14 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return index
 
 
+@primitive(primitives.seldom, types.boolean)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    bit = ir.IntType(1)
+    kind = ir.FunctionType(bit, [bit, bit])
+    expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
+    return builder.call(expect, [context.is_true(builder, signature.args[0], args[0]), bit(0)])
+
+
 @primitive(primitives.prefetch, types.none)
 def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, args[0])
@@ -141,7 +149,7 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     address = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [offset])
     kind = ir.FunctionType(ir.VoidType(), [address.type, INT, INT, INT])
     function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [address, INT(1), INT(3), INT(1)])  # to write, keep close, as data
+    builder.call(function, [address, INT(0), INT(2), INT(1)])  # to read, into L2, as data
     return context.get_dummy_value()
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+MAX_NODES = 2**31
 NONE = 0  # no node has this number
 # A PASSING node is closed, and waits to pass its cheaper g on to its children.
 OPEN, PASSING, CLOSED, REPLACED, DROPPED = range(5)

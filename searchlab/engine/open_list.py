@@ -15,7 +15,7 @@ import numpy as np
 from searchlab.engine.jit import Array, Record, inline, operation, record
 from searchlab.engine.memory import Memory
 from searchlab.engine.nodes import NONE
-from searchlab.engine.primitives import bits_of, float_of, natural, precedes, shift_down
+from searchlab.engine.primitives import bits_of, float_of, natural, precedes, seldom, shift_down
 
 Queue = Any  # an `OpenList`, or whatever else implements its operations
 Key = tuple[int, int, int]  # f and tie as `sortable` words; the node, negated if newest go first
@@ -83,29 +83,41 @@ def key_of(queue: OpenList, node: int, f: float, tie: float) -> Key:
 @inline
 def sortable(value: float) -> int:
     """A word whose unsigned order is the value's."""
-    return bits_of(value) ^ (bits_of(value) >> 63 | _SIGN)
+    bits = bits_of(value)
+    return ~bits if seldom(bits < 0) else bits ^ _SIGN
 
 
 @inline
 def unsorted(word: int) -> float:
-    return float_of(word ^ (~word >> 63 | _SIGN))
+    return float_of(~word if seldom(word >= 0) else word ^ _SIGN)
 
 
 @inline
 def insert(queue: OpenList, nodes: Array, node: int, key: Key, in_turn: bool) -> None:
     """`in_turn` says that no newer node has been inserted with this f and tie."""
     stack, height = queue.stack, natural(queue.sizes.stack)
-    if not (height and precedes(key, read(stack, height))) and precedes(read(queue.heap, 0), key):
-        to_heap(queue, nodes, node, key, in_turn)
-        return
-    place = height
-    while precedes(read(stack, place), key):
-        _write(stack, place + 1, read(stack, place))
-        place -= 1
-    _write(stack, place + 1, key)
-    queue.sizes.stack = height + 1
-    if height + 2 == _STACK or height - place > _STACK_REACH:
+    if seldom(height + 1 == _STACK):
         _spill(queue, nodes)
+        height = 0
+    if precedes(key, read(stack, height)) if height else _precedes_heap(queue, key):
+        _write(stack, height + 1, key)
+        queue.sizes.stack = height + 1
+    elif height and _precedes_heap(queue, key):
+        place = height
+        while precedes(read(stack, place), key):
+            _write(stack, place + 1, read(stack, place))
+            place -= 1
+        _write(stack, place + 1, key)
+        queue.sizes.stack = height + 1
+        if seldom(height - place > _STACK_REACH):
+            _spill(queue, nodes)
+    else:
+        to_heap(queue, nodes, node, key, in_turn)
+
+
+@inline
+def _precedes_heap(queue: OpenList, key: Key) -> bool:
+    return queue.sizes.heap == 0 or precedes(key, read(queue.heap, 0))
 
 
 @inline

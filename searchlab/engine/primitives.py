@@ -70,6 +70,11 @@ def natural(index: int) -> int:
     raise NotImplementedError
 
 
+def seldom(condition: bool) -> bool:
+    """`condition`, with a hint that makes it a branch and keeps its case out of the way."""
+    raise NotImplementedError
+
+
 def prefetch(array: Array, index: int) -> None:
     """Start fetching `array[index]`. Any index is safe."""
     raise NotImplementedError

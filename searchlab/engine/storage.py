@@ -17,14 +17,13 @@ from searchlab.engine.index import (
 )
 from searchlab.engine.jit import Array, kernel, record
 from searchlab.engine.memory import Memory
-from searchlab.engine.nodes import NODE, NONE, REPLACED, UNIT_STEP_NODE
+from searchlab.engine.nodes import MAX_NODES, NODE, NONE, REPLACED, UNIT_STEP_NODE
 from searchlab.engine.open_list import OpenList, Queue
 from searchlab.engine.primitives import natural, prefetch
 from searchlab.engine.shelves import Shelves
 from searchlab.engine.space import NO_STATE, Space, scramble
 from searchlab.engine.task import Task
 
-MAX_NODES = 2**31  # node numbers are 32 bits wide
 _WORD = np.dtype(np.int64)
 _spare_slots: list[Array] = []  # a zeroed direct index, as a large map's costs more than a query
 

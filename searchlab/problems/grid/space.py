@@ -17,6 +17,7 @@ from searchlab.engine.space import (
     applicable,
     apply,
     native_estimate,
+    native_estimate_after,
     nth_move,
     step_cost,
     unpack,
@@ -110,7 +111,17 @@ def _(space: Grid, state: Array, move: int, child: Array) -> None:
 
 @implements(native_estimate, Grid)
 def _(space: Grid, state: Array) -> float:
-    x, y = position(space, state[0])
+    return _distance(space, state[0])
+
+
+@implements(native_estimate_after, Grid)
+def _(space: Grid, state: Array, h: float, move: int, spare: Array) -> float:
+    return _distance(space, state[0] + space.offsets[natural(move)])
+
+
+@inline
+def _distance(space: Grid, cell: int) -> float:
+    x, y = position(space, cell)
     dx, dy = abs(x - space.goal_x), abs(y - space.goal_y)
     return space.per_long * max(dx, dy) + space.per_short * min(dx, dy)
 
