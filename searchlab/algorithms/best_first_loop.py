@@ -10,6 +10,7 @@ from searchlab.engine.budget import Budget
 from searchlab.engine.estimator import Estimator
 from searchlab.engine.frontier import (
     TALLY,
+    USUAL_POLICY,
     Frontier,
     Policy,
     close,
@@ -66,7 +67,7 @@ class Plain(NamedTuple):
     per_h: float
 
 
-_USUAL_ORDER, _USUAL_POLICY, _USUAL_RULES = Order(tie_h=1.0)[2:], Policy(Order())[1:], Rules()
+_USUAL_ORDER, _USUAL_RULES = Order(tie_h=1.0)[2:], Rules()
 
 
 @kernel
@@ -129,7 +130,7 @@ def _spelled_out(settings: Any, estimator: Estimator) -> tuple[Policy, Rules, Es
 
 @implements(_spelled_out, Plain)
 def _(plain: Plain, estimator: Estimator) -> tuple[Policy, Rules, Estimator]:
-    policy = Policy(Order(plain.per_g, plain.per_h, *_USUAL_ORDER), *_USUAL_POLICY)
+    policy = Policy(Order(plain.per_g, plain.per_h, *_USUAL_ORDER), *USUAL_POLICY)
     return policy, _USUAL_RULES, Estimator(estimator.calls, estimator.values, True)
 
 
@@ -158,7 +159,7 @@ class BestFirst(Search):
         self.task, self.budget, self.policy, self.rules = task, budget, policy, rules
         self.reports = ["expanded", "generated", "peak_open", "peak_stored", *reports.split()]
         self.storage = Storage(task, policy, budget.memory)
-        usual = policy.order[2:] == _USUAL_ORDER and policy[1:] == _USUAL_POLICY
+        usual = policy.order[2:] == _USUAL_ORDER and policy[1:] == USUAL_POLICY
         plain = usual and rules == _USUAL_RULES and task.estimator.incremental
         self.settings = Plain(*policy.order[:2]) if plain else (policy, rules)
         self.progress, self.workspace = record(_PROGRESS), scouting.NO_WORKSPACE

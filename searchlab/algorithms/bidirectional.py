@@ -16,7 +16,7 @@ from searchlab.algorithms.declaration import Algorithm, Variant, optimal, within
 from searchlab.algorithms.weightings import linear, meeting_in_the_middle
 from searchlab.engine.budget import Budget
 from searchlab.engine.estimator import Estimator
-from searchlab.engine.frontier import Frontier, Policy, close, expand, fits, select
+from searchlab.engine.frontier import USUAL_POLICY, Frontier, Policy, close, expand, fits, select
 from searchlab.engine.index import locate
 from searchlab.engine.jit import Array, Record, inline, kernel, record
 from searchlab.engine.nodes import CLOSED, NONE
@@ -54,10 +54,11 @@ class Side(NamedTuple):
 
 @kernel
 def from_both_ends(
-    forward: Side, backward: Side, policy: Policy, rule: int, per_cost: float, meeting: Record,
+    forward: Side, backward: Side, order: Order, rule: int, per_cost: float, meeting: Record,
     max_expanded: int, steps: int,
 ) -> int:  # fmt: skip
     ahead, behind = forward.frontier.tally, backward.frontier.tally
+    policy = Policy(order, *USUAL_POLICY)
     for _ in range(steps):
         if (select(forward.frontier) == NONE) | (select(backward.frontier) == NONE):
             return FOUND if meeting.cost < np.inf else EXHAUSTED
@@ -112,7 +113,7 @@ class Bidirectional(Search):
     def advance(self, steps: int) -> Status | None:
         sides = [Side(side.task.space, side.task.estimator, side.frontier) for side in self.sides]
         stop = from_both_ends(
-            *sides, self.policy, self.rule, self.policy.order.per_g or 1.0, self.meeting,
+            *sides, self.policy.order, self.rule, self.policy.order.per_g or 1.0, self.meeting,
             self.budget.max_expanded, steps,
         )  # fmt: skip
         del sides  # growing frees the old arrays

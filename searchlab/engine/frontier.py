@@ -56,6 +56,9 @@ class Policy(NamedTuple):
     admits_dearer: bool = False  # whether a path that is no cheaper can replace a known one
 
 
+USUAL_POLICY = Policy(Order())[1:]  # all but the order, for a kernel to have as constants
+
+
 class Frontier(NamedTuple):
     states: Array
     nodes: Array

@@ -6,7 +6,7 @@ import numpy as np
 
 from searchlab.engine.estimator import evaluate
 from searchlab.engine.jit import Array, implements
-from searchlab.engine.primitives import natural
+from searchlab.engine.primitives import natural, prefetch
 from searchlab.engine.space import applicable, apply, nth_move, step_cost
 
 _ARC_BITS = 31
@@ -45,7 +45,9 @@ def _(space: Graph, state: Array, move: int) -> float:
 
 @implements(apply, Graph)
 def _(space: Graph, state: Array, move: int, child: Array) -> None:
-    child[0] = space.heads[natural(move)]
+    child[0] = head = natural(space.heads[natural(move)])
+    prefetch(space.heads, space.first[head])  # it will be expanded before long
+    prefetch(space.costs, space.first[head])
 
 
 class Listed(NamedTuple):
