@@ -209,6 +209,14 @@ def test_a_users_algorithm_is_counted_and_replayed():
         solve("romania", lambda problem: ["Sibiu"])
 
 
+def test_a_heuristic_sees_the_columns_of_queens():
+    def from_the_right(columns, goal):
+        return -columns[-1] if columns else 0
+
+    mirrored = [10 - column for column in solve("queens", "backtrack", size=9).solution]
+    assert solve("queens", "backtrack", from_the_right, size=9).solution == mirrored
+
+
 @pytest.mark.parametrize(
     ("example", "printed"),
     [

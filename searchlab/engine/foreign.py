@@ -23,7 +23,7 @@ class CompiledTerm(NamedTuple):
 
 
 class PythonTerm(NamedTuple):
-    callable_id: int  # called with the state's first word, once `values` is filled
+    callable_id: int  # called once `values` is filled
     values: Array
 
 
@@ -36,7 +36,7 @@ def _(term: CompiledTerm, state: Array, values: Array) -> float:
 def _(term: PythonTerm, state: Array, values: Array) -> float:
     for index in range(len(term.values)):
         term.values[index] = values[index]
-    return call_python(term.callable_id, state[0])
+    return call_python(term.callable_id)
 
 
 def address(function: Function, adapt: Callable[[Function], Function], signature: str) -> int:

@@ -133,6 +133,11 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return index
 
 
+@primitive(primitives.one_at_a_time, types.int64)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.asm(ir.FunctionType(WORD, [WORD]), "", "=r,0", args, side_effect=False)
+
+
 @primitive(primitives.seldom, types.boolean)
 def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     bit = ir.IntType(1)

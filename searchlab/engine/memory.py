@@ -11,6 +11,7 @@ import numpy as np
 import psutil
 
 from searchlab.engine.jit import Array
+from searchlab.engine.preparation import preparing
 
 _SLAB_BYTES = 32 << 20
 # Reservations are reused, as fresh pages would cost a short search most of its time, and a long one
@@ -100,6 +101,8 @@ def _new_reservation(size: int) -> mmap.mmap:
         raise MemoryError from error
     with contextlib.suppress(AttributeError, OSError):  # random access needs them, where they exist
         reservation.madvise(mmap.MADV_HUGEPAGE)
+    with preparing("reserving memory"):  # a first huge page can take milliseconds
+        reservation[0] = 0
     return reservation
 
 

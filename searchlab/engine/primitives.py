@@ -70,6 +70,11 @@ def natural(index: int) -> int:
     raise NotImplementedError
 
 
+def one_at_a_time(index: int) -> int:
+    """`index`. A loop over it is not vectorised: many processors gather slower than they load."""
+    raise NotImplementedError
+
+
 def seldom(condition: bool) -> bool:
     """`condition`, with a hint that makes it a branch and keeps its case out of the way."""
     raise NotImplementedError

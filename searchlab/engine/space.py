@@ -83,8 +83,9 @@ def native_estimate_after(space: Space, state: Array, h: float, move: int, spare
 
 @operation
 def unpack(space: Space, state: Array, values: Array) -> None:
-    """Write `state` as other heuristics read it: a board's cells, x and y, a node's number."""
-    values[0] = state[0]
+    """Write `state` as other heuristics read it: a board's cells, x and y, or its words."""
+    for word in range(len(values)):
+        values[word] = state[word]
 
 
 @inline

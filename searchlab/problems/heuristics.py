@@ -141,10 +141,10 @@ def _users_term(problem: Problem, function: Callable[..., float]) -> tuple[Term,
     """The term, and the callback if it needs one."""
     adapt = type(problem).adapt_heuristic
     if adapt is None:
-        values, goal, decode = np.zeros(0, np.int64), problem.goal, problem.decode
+        values, goal = np.zeros(problem.unpacked_size, np.int64), problem.goal
 
-        def callback(word: int) -> float:
-            return as_estimate(function(decode((word,)), goal))  # type: ignore[arg-type]
+        def callback() -> float:
+            return as_estimate(function(problem.decode(values), goal))
 
     else:
         goal = np.array(problem.goal, np.int64)
@@ -152,7 +152,7 @@ def _users_term(problem: Problem, function: Callable[..., float]) -> tuple[Term,
             return foreign.CompiledTerm(address, goal), None
         values, adapted = np.zeros_like(goal), adapt(function)
 
-        def callback(word: int) -> float:
+        def callback() -> float:
             return as_estimate(adapted(values.copy(), goal.copy()))
 
     return foreign.PythonTerm(id(callback), values), callback

@@ -99,7 +99,7 @@ class QueensProblem(Problem):
     irreversible = "queens has no single goal to start from"
 
     def __init__(self, size: int) -> None:
-        self.size = size
+        self.size, self.unpacked_size = size, size // 8 + 1
 
     def space(self, native: Any) -> Queens:
         return Queens(self.size)

@@ -8,7 +8,7 @@ import numpy as np
 
 from searchlab.engine.estimator import evaluate
 from searchlab.engine.jit import Array, implements, inline
-from searchlab.engine.primitives import natural
+from searchlab.engine.primitives import natural, one_at_a_time
 from searchlab.problems.tiles.puzzle import Puzzle
 
 _RING, _CENTRE = (0, 1, 2, 5, 8, 7, 6, 3), 4
@@ -61,7 +61,7 @@ def _(conflicts: Conflicts, state: Array, board: Array) -> float:
     digits, extra = conflicts
     a = b = c = d = 0
     for cell in range(len(board)):
-        at = natural(_WORDS * (_TILES * cell + board[cell]))
+        at = natural(one_at_a_time(_WORDS * (_TILES * cell + board[cell])))
         a, b, c, d = a + digits[at], b + digits[at + 1], c + digits[at + 2], d + digits[at + 3]
     return _three(extra, a) + _three(extra, b) + (_three(extra, c) + _three(extra, d))
 
