@@ -1,9 +1,7 @@
 """Search time, as `searchlab run` reports it, beside `baseline.c`. Each checks the other's answers.
 
-python benchmarks/against_c.py [idastar] [astar] [grids]
+python benchmarks/against_c.py [idastar] [astar] [grids] [scale] [weights]
 """
-
-import os
 
 import numpy as np
 import pandas
@@ -13,7 +11,10 @@ KORF = pandas.read_csv(
     HERE.parent / "searchlab/problems/tiles/korf100.csv", comment="#", dtype={"id": str}
 )
 # Those on which A* expands from 1 to 20 million nodes.
-MIDDLING = os.environ.get("INSTANCES", "2,5,6,13,16,18,20,23,28,38,39,46,57,58,61,62,65,71,77,78")
+MIDDLING = (
+    "1,2,4,5,7,8,10,11,18,20,21,22,23,24,25,27,29,32,33,34,35,36,39,40,41,43,44,46,50,51,52,54,62,"
+    "64,67,68,69,70,75,76,77,80,83,84,87,89,91,96,98,99,100"
+)
 
 
 def idastar():
@@ -32,9 +33,48 @@ def astar():
     rows = sweep("problem=korf100", f"instances={MIDDLING}").set_index("instance").loc[ids]
     theirs = baseline("astar", boards=KORF.set_index("id").loc[ids, "tiles"])
     assert list(rows["length"]) == list(theirs["cost"])
-    each = [compared(name, rows[n : n + 1], theirs[n : n + 1]) for n, name in enumerate(ids)]
-    show("A*, Manhattan, Korf's instances", [*each, compared("all", rows, theirs)])
+    small = (rows["expanded"] < 5e6).to_numpy()
+    parts = {"1 to 5 million": small, "5 to 20 million": ~small, "all": small | ~small}
+    show(
+        "A*, Manhattan, Korf's instances",
+        [compared(k, rows[v], theirs[v]) for k, v in parts.items()],
+    )
     print(f"{(rows['memory_bytes'] / rows['peak_stored']).max():.1f} bytes a stored node at most")
+
+
+def scale():
+    """Instance 88 takes more than any of these limits, and is cut off at each."""
+    hardest = "problem=korf100", "instances=88"
+    rows = pandas.concat(sweep(*hardest, f"limits.expanded={n}") for n in (5.5e6, 56e6))
+    table = {
+        "M stored": rows["peak_stored"] / 1e6,
+        "ns an expansion": 1e9 * rows["seconds"] / rows["expanded"],
+        "bytes a node": rows["memory_bytes"] / rows["peak_stored"],
+    }
+    show("A* as it grows", table)
+
+
+def weights():
+    """Each search is cut off at the same size, or ends sooner."""
+    tiles = "problem=korf100", "instances=3,14,17,49,53,60,66,82,88", "limits.expanded=2e6"
+    scenario = DATA / "movingai" / "32room_004.map.scen"
+    theirs = baseline("grid", scenario.with_suffix(""), scenario)
+    grid = "problem=grid", f"problem.file={scenario}", "instances=1000-1300"
+    for title, problem in (("Korf's hardest", tiles), ("32room_004", grid)):
+        rows = pandas.concat(
+            [
+                sweep(*problem, "w=1,1.1,1.37,2"),
+                sweep(*problem, "w=1.37", "weighting=inverse_depth,pohl,xdp,xup"),
+            ]
+        )
+        sums = rows.groupby("variant")[["expanded", "seconds"]].sum()
+        rate = sums["expanded"] / sums["seconds"] / 1e6
+        if problem is tiles:
+            theirs_now = baseline("astar", boards=KORF["tiles"].iloc[[4, 4, 19]])[1:]
+        peer = theirs_now if problem is tiles else theirs[999:1300]
+        peer_rate = peer["expanded"].sum() / peer["seconds"].sum() / 1e6
+        table = {"": rate.index, "M/s": rate, "against w=1": rate / rate.iloc[0]}
+        show(f"Weighted A* on {title}", table | {"against C's A*": rate / peer_rate})
 
 
 def grids():
@@ -68,4 +108,4 @@ def compared(name, ours, theirs, nodes="expanded"):
 
 
 if __name__ == "__main__":
-    main([idastar, astar, grids])
+    main([idastar, astar, grids, scale, weights])
