@@ -1,7 +1,7 @@
 # Every key of a sweep, with its default.
 defaults:
   - problem: tiles
-  - algorithm: astar
+  - algorithm: astar   # for an AND/OR graph, aostar; for a game, alphabeta
   - _self_
 
 instances: null      # ids and ranges, such as 1-20,79; null is all

@@ -2,16 +2,18 @@
 
 import functools
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from searchlab import presets, problems, usercode
 from searchlab.algorithms import ALGORITHMS
 from searchlab.algorithms.declaration import SETTINGS, Variant
 from searchlab.engine.budget import Budget, Limits
+from searchlab.engine.form import Form
 from searchlab.errors import InputError, number, one_of, unknown, whole
 from searchlab.problems import graph, python
 from searchlab.problems.instances import InstanceSet
+from searchlab.problems.problem import Problem
 from searchlab.solving import variants
 from searchlab.solving.result import Result
 from searchlab.solving.search import search
@@ -20,12 +22,15 @@ from searchlab.teaching.picture.destination import checked
 from searchlab.teaching.trace.tracer import Tracer, steps_wanted
 
 _LIMITS = ("seconds", "memory_mb", "expanded")
+_USUAL_OPTIONS: Collection[str] = {
+    option for form in Form for option in ALGORITHMS[form.usual_algorithm].options
+}
 _Heuristic = str | Callable[..., float]
 
 
 def solve(
     problem: Any,
-    algorithm: str | Callable[..., Any] = "astar",
+    algorithm: str | Callable[..., Any] | None = None,
     heuristic: str | Callable[..., float] | None = None,
     w: float | None = None,
     *,
@@ -42,16 +47,19 @@ def solve(
 
     `keys` are those of the command line, less their prefix: `start=`, `size=`, `instance=`,
     `ties=`, `width=` and so on. `limits` may hold `seconds`, `memory_mb` and `expanded`.
-    A heuristic, a weighting or an algorithm may be a function.
+    A heuristic, a weighting or an algorithm may be a function. The usual algorithm is `astar`;
+    for an AND/OR graph, `aostar`; for a game, `alphabeta`.
     `picture` names a .html, .png or .svg file to draw the search into.
 
     >>> solve("tiles", start="2 8 3 1 6 4 7 0 5", goal="1 2 3 8 0 4 7 6 5").solution
     ['up', 'up', 'left', 'down', 'right']
     """
-    options = (
+    options: dict[str, Any] = (
         {"name": "python", "target": algorithm} if callable(algorithm) else {"name": algorithm}
     )
-    known = ALGORITHMS[one_of("algorithm", options["name"], ALGORITHMS)].options
+    known = _USUAL_OPTIONS
+    if algorithm is not None:
+        known = ALGORITHMS[one_of("algorithm", options["name"], ALGORITHMS)].options
     settings = {"heuristic": heuristic, "w": w}
     for key in list(keys):
         if key in SETTINGS:
@@ -60,18 +68,21 @@ def solve(
             options[key] = keys.pop(key)
     wanted = keys.pop("instance", None)
     instances = _instances(problem, keys)
+    index = instances.only(wanted)
+    made = instances.problem(index)
+    options["name"] = options["name"] or made.form.usual_algorithm
     seconds = None if reference_seconds is None else number("reference_seconds", reference_seconds)
     return solve_one(
-        instances, instances.only(wanted), variants.variant_of(options, settings),
+        instances, index, made, variants.variant_of(options, settings),
         _limits(limits), seconds, trace, picture,
     )  # fmt: skip
 
 
 def solve_one(
-    instances: InstanceSet, index: int, variant: Variant, limits: Limits,
+    instances: InstanceSet, index: int, problem: Problem, variant: Variant, limits: Limits,
     reference_seconds: float | None, trace: object, picture: object = None,
 ) -> Result:  # fmt: skip
-    problem, file = instances.problem(index), None if picture is None else checked(picture)
+    file = None if picture is None else checked(picture)
     variant = variants.fitted(variant, problem)
     tracer = (
         Tracer(problem, variant, trace)

@@ -2,7 +2,7 @@
 
 import difflib
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 
@@ -25,6 +25,14 @@ def unknown(what: str, name: object, known: Collection[str]) -> InputError:
     if 0 < len(known) <= 24:
         message += f" Choose from: {', '.join(known)}."
     return InputError(message)
+
+
+def cycle(names: Sequence[str]) -> InputError:
+    """An error for problems that each have the next as a part, and the last the first."""
+    shown = [*names, names[0]] if len(names) <= 50 else [*names[:50], "…", names[0]]
+    return InputError(
+        f"an AND/OR graph must be acyclic, but there is the cycle {' → '.join(shown)}"
+    )
 
 
 def one_of(key: str, value: object, known: Collection[str]) -> str:

@@ -6,10 +6,13 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from searchlab.algorithms import ALGORITHMS
 from searchlab.cli import main
+from searchlab.engine.form import Form
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("SEARCHLAB_TEST_DATA", ROOT.parent / "shared" / "data"))
+PATH_ALGORITHMS = [name for name, known in ALGORITHMS.items() if known.form is Form.PATH]
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

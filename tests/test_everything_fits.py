@@ -8,11 +8,12 @@ from oracle import Maze, Puzzle
 
 from searchlab import InputError, presets, solve
 from searchlab.algorithms import ALGORITHMS
+from searchlab.engine.form import Form
 from searchlab.problems import DOMAINS
 
 ROWS = ["..#.", "....", ".#.."]
 WIDE = (5, *range(1, 5), 6, 0, *range(7, 25))
-# Each kind's instances: the preset, its keys, the optimum, and an independent model to replay on.
+# Each kind's instances: the preset, its keys, the optimum or a game's value, and an independent model to replay on.
 SAMPLES = {
     "tiles": [
         (
@@ -54,7 +55,14 @@ SAMPLES = {
     ],
     "pancake": [("pancake", {"start": "3 1 4 2 5"}, 4, None)],
     "queens": [("queens", {"size": 5}, 5, None)],
-    "python": [(f"{ROOT}/examples/missionaries.py:River", {}, 11, None)],
+    "python": [
+        (f"{ROOT}/examples/missionaries.py:River", {}, 11, None),
+        (f"{ROOT}/examples/matrices.py:Chain", {}, 7500, None),
+        (f"{ROOT}/examples/nim.py:Nim", {"args": {"sticks": 9}}, -1, None),
+    ],
+    "andor": [("andor", {"file": "r.csv"}, 5, None)],
+    "tictactoe": [("tictactoe", {"start": "XO./.../..."}, 1, None)],
+    "game_tree": [("game_tree", {"depth": 3}, None, None)],
 }
 SLOW_TO_BUILD = {("pdb", 25), ("pdb_large", 25)}
 
@@ -72,6 +80,7 @@ def test_it_solves_and_keeps_its_bound(write, kind, name):
     write("a.map", "\n".join(ROWS))
     write("e.csv", "from,to,cost\na,b,0.2\nb,c,0.3\na,c,0.9\nc,a,0.4")
     write("c.csv", "node,x,y\na,0,0\nb,10,5\nc,20,0")
+    write("r.csv", "problem,parts,cost\na,b c,1\na,d,9\nb,c,2\nc,d,1")
     algorithm, ran = ALGORITHMS[name], 0
     heuristics = DOMAINS[kind].problem.heuristics if "heuristic" in algorithm.settings else [None]
     directions = [None] if algorithm.two_way else ["forward", "backward"]
@@ -110,9 +119,14 @@ def test_it_solves_and_keeps_its_bound(write, kind, name):
                 and not algorithm.complete
             )
             continue
+        if algorithm.form is Form.GAME:
+            assert result.value == optimum or optimum is None
+            assert result.cost is result.optimal_cost is None
+            continue
         assert result.optimal_cost == pytest.approx(optimum)
         assert optimum - 1e-9 <= result.cost <= (result.bound or 1e9) * optimum + 1e-9
-        assert len(result.path) == result.length + 1 and result.generated >= result.length
+        assert len(result.path) == result.length + 1 or algorithm.form is Form.AND_OR
+        assert result.generated >= result.length
         if model:
             state, cost = model.start, 0
             for action in result.solution:
@@ -121,4 +135,5 @@ def test_it_solves_and_keeps_its_bound(write, kind, name):
                 )
                 cost += step
             assert model.is_goal(state) and result.cost == pytest.approx(float(cost))
-    assert ran or (kind == "queens" and algorithm.two_way)
+    fits = kind == "python" or algorithm.form is DOMAINS[kind].problem.form
+    assert bool(ran) == (fits and not (kind == "queens" and algorithm.two_way))

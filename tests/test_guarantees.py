@@ -4,12 +4,13 @@ import math
 
 import oracle
 import pytest
+from conftest import PATH_ALGORITHMS
 from oracle import parse
 
 from searchlab import InputError, admissible, consistent, solve
 from searchlab.algorithms import ALGORITHMS
 
-BUILT_IN = [name for name in ALGORITHMS if name != "python"]
+BUILT_IN = [name for name in PATH_ALGORITHMS if name != "python"]
 VARIANTS = [
     *((name, {}) for name in BUILT_IN),
     *((name, {"tree": True}) for name in BUILT_IN if "tree" in ALGORITHMS[name].options),

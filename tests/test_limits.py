@@ -6,10 +6,9 @@ import threading
 import tracemalloc
 
 import pytest
-from conftest import ROOT
+from conftest import PATH_ALGORITHMS, ROOT
 
 from searchlab import solve
-from searchlab.algorithms import ALGORITHMS
 
 RBFS = {"target": f"{ROOT}/examples/algorithm.py:rbfs"}
 
@@ -29,7 +28,7 @@ class Endless:
         return [(bit, state + bit + self.padding, 1) for bit in "01"]
 
 
-@pytest.mark.parametrize("name", ALGORITHMS)
+@pytest.mark.parametrize("name", PATH_ALGORITHMS)
 @pytest.mark.parametrize("limit", [0, 1, 3])
 def test_the_node_limit_is_exact(name, limit):
     result = solve(
@@ -41,6 +40,13 @@ def test_the_node_limit_is_exact(name, limit):
     )
     assert (result.status, result.expanded) == ("node_limit", limit) or result.status == "gave_up"
     assert result.cost is result.solution is result.ebf is None and result.optimal_cost == 55
+
+
+@pytest.mark.parametrize("problem", ["andor", "tictactoe", "game_tree"])
+@pytest.mark.parametrize("limit", [0, 1, 3])
+def test_the_node_limit_is_exact_for_the_other_forms(problem, limit):
+    result = solve(problem, limits={"expanded": limit})
+    assert (result.status, result.expanded, result.value) == ("node_limit", limit, None)
 
 
 def test_a_search_that_needs_exactly_its_limit_is_solved():

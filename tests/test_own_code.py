@@ -224,6 +224,8 @@ def test_a_heuristic_sees_the_columns_of_queens():
         ("missionaries", "'MM'"),
         ("heuristic", "cost=26"),
         ("algorithm", "'Pitesti'"),
+        ("nim", "1 [2, "),
+        ("matrices", "7500"),
     ],
 )
 def test_examples(example, printed, capsys):

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import networkx
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import PATH_ALGORITHMS, ROOT
 from PIL import Image
 
 from searchlab import InputError, solve
@@ -88,7 +88,7 @@ def test_a_replaced_node_stays_beside_the_cheaper_one(here):
 @pytest.mark.parametrize("steps", [True, 2])
 @pytest.mark.parametrize(
     ("name", "keys"),
-    [(name, {"target": RBFS} if name == "python" else {}) for name in ALGORITHMS]
+    [(name, {"target": RBFS} if name == "python" else {}) for name in PATH_ALGORITHMS]
     + [
         ("staged", {"capacity": 7, "keep": 2}),
         ("dfs", {"tree": True}),

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from searchlab.engine.budget import Budget
+from searchlab.engine.form import Form
 from searchlab.engine.promise import Promise
 from searchlab.engine.task import Search, Task
 from searchlab.errors import whole
@@ -81,9 +82,11 @@ class Algorithm:
     bound: Bound = no_bound
     complete: bool = True  # without a depth bound, it solves whatever has a solution
     two_way: bool = False
+    form: Form = Form.PATH  # of the problems that it takes
     check: Callable[[Variant], None] = lambda variant: None  # for settings that conflict
     revision: int = 1  # raise it when the counts change, and stored rows are run again
 
     @cached_property
     def settings(self) -> frozenset[str]:
-        return frozenset(self.uses.split() + ([] if self.two_way else ["direction"]))
+        has_direction = self.form is Form.PATH and not self.two_way
+        return frozenset(self.uses.split() + ["direction"] * has_direction)

@@ -8,7 +8,16 @@ from searchlab.engine import blocks
 from searchlab.engine.budget import Budget
 from searchlab.engine.estimator import Estimator, estimate_after
 from searchlab.engine.jit import Array, Record, inline, kernel, record
-from searchlab.engine.path import Path, forget, grown, is_on_path, new_path, remember
+from searchlab.engine.path import (
+    Path,
+    add_choice,
+    forget,
+    grown,
+    is_on_path,
+    live_states,
+    new_path,
+    remember,
+)
 from searchlab.engine.primitives import highest_bit, natural
 from searchlab.engine.space import (
     Space,
@@ -185,13 +194,7 @@ def _expand(
         move = nth_move(space, options, n)
         cost = step_cost(space, states[row], move)
         h = estimate_after(space, estimator, states[row], frame.h, move, states[row + 1])
-        at = natural(frame.end + n)
-        while rules.sorts and at > frame.end and exceeds(
-            choices[at - 1].h + rules.sort_cost * choices[at - 1].cost, h + rules.sort_cost * cost
-        ):  # fmt: skip
-            choices[at] = choices[at - 1]
-            at -= 1
-        choices[at].move, choices[at].cost, choices[at].h = move, cost, h
+        add_choice(choices, frame.end, n, move, cost, h, rules.sorts, rules.sort_cost)
     if rules.checks_ancestors:
         remember(space, path, row)
     frame.end += count
@@ -280,8 +283,5 @@ class DepthFirst(Search):
         return {key: int(undone if key == "backtracks" else tally[key]) for key in self.reports}
 
     def _live_states(self) -> Array:
-        """Where states are numbers for objects, a move is the number of the state it leads to."""
-        states, frames, choices, _ = self.stack
-        row = self.tally["row"]
-        live = [states[1 : row + 1, 0], choices["move"][: frames[row]["end"]]]
-        return np.concatenate(live if self.best is None else [*live, self.best[:, 0]])
+        live = live_states(self.stack, int(self.tally["row"]))
+        return live if self.best is None else np.r_[live, self.best[:, 0]]

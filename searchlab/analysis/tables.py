@@ -17,7 +17,7 @@ def summary(rows: DataFrame) -> DataFrame:
     solved = rows["status"] == "solved"
     logs = {
         name: np.log(floored(rows, name).where(solved))
-        for name in ("expanded", "generated", "seconds", "ebf_optimal")
+        for name in ("expanded", "generated", "leaves", "seconds", "ebf", "ebf_optimal")
     }
     known = rows["is_optimal"].astype(float)
     parts = rows[[*KEYS, "suboptimality"]].assign(solved=solved, optimal=known, **logs)

@@ -16,10 +16,18 @@ from searchlab.sweep.plan import Plan, make_plan
 from searchlab.wording import counted
 
 _SUMMARY_COLUMNS = (
-    "problem instance variant status error expanded generated seconds ebf_optimal is_optimal "
-    "suboptimality optimal_cost published_cost"
+    "problem instance variant status error expanded generated leaves seconds ebf ebf_optimal "
+    "is_optimal suboptimality optimal_cost published_cost"
 )
 _MOST_PROBLEMS = 20
+# Each heading's column of the summary, and its decimal places.
+_NODES = {"expanded": ("expanded", 0), "generated": ("generated", 0), "seconds": ("seconds", None)}
+_GAME_FIGURES = _NODES | {"leaves": ("leaves", 0), "branching": ("ebf", 3)}
+_FIGURES = _NODES | {
+    "subopt.": ("suboptimality", 3),
+    "worst": ("worst_suboptimality", 3),
+    "branching": ("ebf_optimal", 3),
+}
 
 
 def main(arguments: Namespace) -> int:
@@ -68,9 +76,7 @@ def _print_summary(plan: Plan) -> None:
             _print_problem(
                 frame.take(by_problem[label]), [entry.variant.label for entry in part.entries]
             )
-    say(
-        "\nNodes, seconds and branching (ebf_optimal) are geometric means over each variant's solved runs."
-    )
+    say("\nNodes, seconds and branching are geometric means over each variant's solved runs.")
     errors = frame[frame["status"] == "error"]
     if len(errors):
         first = errors.iloc[0]
@@ -87,19 +93,23 @@ def _print_problem(rows: Any, order: list[str]) -> None:
 
     place = {label: n for n, label in enumerate(order)}
     table = analysis.summary(rows).sort_values("variant", key=lambda labels: labels.map(place))
+    is_game = rows["leaves"].notna().any()
+    shown = _GAME_FIGURES if is_game else _FIGURES
     print_table(
-        ["variant", "solved", "expanded", "generated", "seconds", "subopt.", "worst", "branching"],
+        ["variant", "solved", *shown],
         [
             [
-                row.variant, f"{row.solved:,}/{row.runs:,}", _fixed(row.expanded, 0),
-                _fixed(row.generated, 0), figure(row.seconds, 2), _fixed(row.suboptimality, 3),
-                _fixed(row.worst_suboptimality, 3), _fixed(row.ebf_optimal, 3),
+                row["variant"], f"{row['solved']:,}/{row['runs']:,}",
+                *(_fixed(row[column], places) for column, places in shown.values()),
             ]
-            for row in table.itertuples()
+            for row in table.to_dict("records")
         ],
     )  # fmt: skip
-    known = rows.loc[rows["optimal_cost"].notna(), "instance"].nunique()
-    say(f"The optimum is known for {known:,} of {counted(rows['instance'].nunique(), 'instance')}.")
+    if not is_game:
+        known = rows.loc[rows["optimal_cost"].notna(), "instance"].nunique()
+        say(
+            f"The optimum is known for {known:,} of {counted(rows['instance'].nunique(), 'instance')}."
+        )
     if unsolved := rows.loc[rows["status"] != "solved", "status"].value_counts().to_dict():
         say(
             "Not solved: "
@@ -116,5 +126,5 @@ def _print_problem(rows: Any, order: list[str]) -> None:
         )
 
 
-def _fixed(value: float, places: int) -> str:
-    return figure(value) and f"{value:,.{places}f}"
+def _fixed(value: float, places: int | None) -> str:
+    return figure(value, 2) if places is None else figure(value) and f"{value:,.{places}f}"

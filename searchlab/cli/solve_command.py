@@ -25,8 +25,8 @@ from searchlab.teaching.picture import destination
 from searchlab.wording import counted
 
 _FIGURES = (
-    "meeting cost length optimal_cost published_cost suboptimality bound h_start expanded generated "
-    "reopened backtracks iterations peak_open peak_stored penetrance ebf seconds"
+    "meeting value cost length optimal_cost published_cost suboptimality bound h_start expanded generated "
+    "leaves reopened backtracks iterations peak_open peak_stored penetrance ebf seconds"
 )
 _LISTS = {
     "open": "OPEN",
@@ -78,6 +78,7 @@ def _solve(plan: Plan, picture: Path | None) -> tuple[dict[str, Any], Result | N
             result = solve_one(
                 instances,
                 index,
+                instances.problem(index),
                 entry.variant,
                 entry.limits,
                 plan.reference_seconds,

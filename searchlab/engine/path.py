@@ -10,7 +10,7 @@ import numpy as np
 from searchlab.engine.jit import Array, inline, kernel
 from searchlab.engine.memory import Memory
 from searchlab.engine.primitives import lowest_bit, natural, shift_down
-from searchlab.engine.space import NO_STATE, Space, same, scramble
+from searchlab.engine.space import NO_STATE, Space, exceeds, same, scramble
 
 FRAME = np.dtype(
     [
@@ -51,6 +51,26 @@ def grown(path: Path, space: Space, memory: Memory, row: int, choices: int) -> P
     if buckets is not path.buckets:
         _remember_again(space, larger, row)
     return larger
+
+
+def live_states(path: Path, row: int) -> Array:
+    """Where states are numbers for objects, a move is the number of the state that it leads to."""
+    return np.r_[path.states[1 : row + 1, 0], path.choices["move"][: path.frames[row]["end"]]]
+
+
+@inline
+def add_choice(
+    choices: Array, first: int, count: int, move: int, cost: float, h: float, sorts: bool,
+    per_cost: float,
+) -> None:  # fmt: skip
+    """To the `count` from `first`: at their end, or stably in order of h + per_cost·cost."""
+    at, rank = natural(first + count), h + per_cost * cost
+    while (
+        sorts and at > first and exceeds(choices[at - 1].h + per_cost * choices[at - 1].cost, rank)
+    ):
+        choices[at] = choices[at - 1]
+        at -= 1
+    choices[at].move, choices[at].cost, choices[at].h = move, cost, h
 
 
 @inline

@@ -15,10 +15,10 @@ from searchlab.engine.space import (
 )
 
 
-def replay(space: Space, start: Array, path: Array) -> tuple[Array, Array]:
-    """The moves along `path`, and their costs. Raises unless it leads from `start` to a goal."""
+def replay(space: Space, start: Array, path: Array, to_a_goal: bool = True) -> tuple[Array, Array]:
+    """The moves along `path`, and their costs. Raises unless it leads from `start`, to a goal."""
     moves, costs = np.empty(len(path) - 1, np.int64), np.empty(len(path) - 1)
-    if not _walk(space, start, path, np.empty((2, len(start)), np.int64), moves, costs):
+    if not _walk(space, start, path, to_a_goal, np.empty((2, len(start)), np.int64), moves, costs):
         raise RuntimeError(
             "the solution does not lead from the start to a goal when it is replayed; "
             "a problem must give the same successors each time, and must not change a state"
@@ -28,7 +28,13 @@ def replay(space: Space, start: Array, path: Array) -> tuple[Array, Array]:
 
 @kernel
 def _walk(
-    space: Space, start: Array, path: Array, spare: Array, moves: Array, costs: Array
+    space: Space,
+    start: Array,
+    path: Array,
+    to_a_goal: bool,
+    spare: Array,
+    moves: Array,
+    costs: Array,
 ) -> bool:
     nobody, child = spare[0], spare[1]
     for word in range(len(nobody)):
@@ -43,4 +49,4 @@ def _walk(
                 break
         else:
             return False
-    return same(space, start, path[0]) and is_goal(space, path[len(moves)])
+    return same(space, start, path[0]) and (not to_a_goal or is_goal(space, path[len(moves)]))

@@ -101,6 +101,15 @@ class Table:
             raise InputError(f"{self.path}: {choices} could each be the column {what or 'meant'}")
         return found[0] if found else None
 
+    def columns(self, headings: tuple[tuple[str, ...], ...], first: int, what: str) -> list[int]:
+        """By their headings, or else in order from column `first`."""
+        found = [column for names in headings if (column := self.column(names)) is not None]
+        if len(found) == len(headings):
+            return found
+        if len(self.rows[0]) < first + len(headings):
+            raise InputError(f"{self.path} needs columns for {what}")
+        return list(range(first, first + len(headings)))
+
     def named(self, key: str, name: str) -> int:
         column = self.column([heading(name)], f"for {key}")
         if column is None:
@@ -120,6 +129,12 @@ class Table:
         decimal = any(not re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", c) for c in commas)
         return [self._number(row, cell, decimal) for row, cell in enumerate(cells)]
 
+    def filled_numbers(self, column: int) -> dict[int, float]:
+        """By row, from a column in which cells may be empty."""
+        rows = [n for n, row in enumerate(self.rows) if row[column]]
+        filled = [self.rows[n] for n in rows], [self.line_numbers[n] for n in rows]
+        return dict(zip(rows, Table(self.path, None, *filled).numbers(column), strict=True))
+
     def ids(self) -> list[str] | None:
         column = self.column(["id", "instance"], "of ids")
         ids = None if column is None else self.texts(column)
@@ -134,11 +149,7 @@ class Table:
             ["optimallength", "length"],
         ):
             if (column := self.column(names, "of optimal costs")) is not None:
-                rows = [n for n, row in enumerate(self.rows) if row[column]]
-                filled = [self.rows[n] for n in rows], [self.line_numbers[n] for n in rows]
-                costs = dict(
-                    zip(rows, Table(self.path, None, *filled).numbers(column), strict=True)
-                )
+                costs = self.filled_numbers(column)
                 return [costs.get(n) for n in range(len(self.rows))]
         return None
 

@@ -125,9 +125,6 @@ class PancakeProblem(Problem):
     def decode(self, words: Array) -> Board:
         return tuple(words.tobytes()[: len(self.goal)])
 
-    def actions(self, path: Array, moves: Array) -> list[int]:
-        return list(moves.tolist())
-
     def show(self, state: Board) -> str:
         return boards.show(state)
 

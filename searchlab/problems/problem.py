@@ -4,15 +4,18 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from searchlab.engine.estimator import Term
+from searchlab.engine.form import Form
 from searchlab.engine.jit import Array, inline
 from searchlab.engine.primitives import as_bytes, natural
 from searchlab.engine.promise import Promise
+from searchlab.engine.replay import replay
 from searchlab.engine.space import Space
+from searchlab.engine.task import Task
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,21 @@ class Heuristic:
 ZERO = Heuristic("0 everywhere", Promise.CONSISTENT)
 
 
+class Checked(NamedTuple):
+    """A solution that the problem has verified."""
+
+    path: Array
+    moves: Array
+    cost: float | None
+    length: int
+
+
 class Problem(ABC):
     """One instance. States here are the user's: tuples of tiles, (x, y), names."""
 
     kind: ClassVar[str]
     heuristics: ClassVar[Mapping[str, Heuristic]]
+    form = Form.PATH
     usual_heuristic = "zero"
 
     start: Any
@@ -66,9 +79,14 @@ class Problem(ABC):
     @abstractmethod
     def decode(self, words: Array) -> Any: ...
 
-    @abstractmethod
     def actions(self, path: Array, moves: Array) -> list[Any]:
         """The names of `moves`, which lead along `path`."""
+        return list(moves.tolist())
+
+    def checked(self, task: Task, path: Array) -> Checked:
+        """What a search gave as its path, verified without the search. Raises if it is wrong."""
+        moves, costs = replay(task.space, task.start, path)
+        return Checked(path, moves, self.cost(costs), len(moves))
 
     def solution(self, path: Array, moves: Array) -> list[Any]:
         return self.actions(path, moves)

@@ -111,9 +111,6 @@ class QueensProblem(Problem):
         data = words.tobytes()
         return tuple(data[1 : 1 + data[0]])
 
-    def actions(self, path: Array, moves: Array) -> list[int]:
-        return list(moves.tolist())
-
     def show(self, state: Board) -> str:
         return f"({boards.show(state)})"
 

@@ -49,7 +49,9 @@ def finished(columns: Mapping[str, Any], solution: list[Any] | None, when: float
         row["solution"] = solution_text(solution)
         if row["length"] and row["generated"]:
             row["penetrance"] = row["length"] / row["generated"]
-            row["ebf"] = branching_factor(row["generated"], row["length"])
+            # A game's best line may be shorter than the depth to which it was searched.
+            depth = row["peak_stored"] - 1 if "leaves" in row else row["length"]
+            row["ebf"] = branching_factor(row["generated"], depth)
     return row
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from searchlab.algorithms.declaration import Variant
 from searchlab.engine.budget import Limits
+from searchlab.engine.form import Form
 from searchlab.engine.task import Status
 from searchlab.problems import heuristics
 from searchlab.problems.instances import InstanceSet
@@ -22,7 +23,9 @@ def shipped(instances: InstanceSet, index: int) -> Optimum | None:
 def prove(
     problem: Problem, limits: Limits, on_start: Callable[[], object] = lambda: None
 ) -> Optimum | None:
-    """None if there is no solution, or none was found within the limits."""
+    """None if there is no cost to prove, or none was found within the limits."""
+    if problem.form is Form.GAME:
+        return None
     algorithm, heuristic = problem.reference()
     variant = variant_of({"name": algorithm}, {"heuristic": heuristic})
     return optimum_in(search(problem, variant, limits, on_start=on_start).columns)

@@ -1,4 +1,4 @@
-"""Runs one variant on one instance, and replays the solution."""
+"""Runs one variant on one instance, and checks the solution."""
 
 import math
 import time
@@ -10,7 +10,6 @@ from searchlab.algorithms.declaration import Variant
 from searchlab.engine.budget import Budget, Limits
 from searchlab.engine.estimator import HOPELESS
 from searchlab.engine.jit import Array
-from searchlab.engine.replay import replay
 from searchlab.engine.task import Search, Status, Task
 from searchlab.errors import InputError
 from searchlab.problems import heuristics
@@ -59,7 +58,8 @@ def search(
         if variant.heuristic:
             h = task.start_estimate
             columns["h_start"] = h / task.unit if h < HOPELESS else math.inf
-        if not (problem.hopeless or (promise.admissible and columns.get("h_start") == math.inf)):
+        is_out_of_reach = promise.admissible and columns.get("h_start") == math.inf
+        if not (problem.hopeless or is_out_of_reach):
             path = _run(task, variant, Budget(limits, task.interpreted), drive, columns)
     except Exception:
         heuristics.explain_failure(task, heuristic)
@@ -69,8 +69,7 @@ def search(
         return Outcome(columns)
     if backward:
         path, task = path[::-1].copy(), heuristics.task_for(problem)
-    moves, costs = replay(task.space, task.start, path)
-    columns["cost"], columns["length"] = problem.cost(costs), len(moves)
+    path, moves, columns["cost"], columns["length"] = problem.checked(task, path)
     return Outcome(columns, path, moves)
 
 

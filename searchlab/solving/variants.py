@@ -59,6 +59,12 @@ _remembered = functools.lru_cache(maxsize=1024, typed=True)(_variant_of)
 def fitted(variant: Variant, problem: Problem) -> Variant:
     """With its heuristic and label filled in. Raises if it does not fit."""
     algorithm = ALGORITHMS[variant.algorithm]
+    if algorithm.form is not problem.form:
+        others = [name for name, other in ALGORITHMS.items() if other.form is problem.form]
+        hint = f"; use {' or '.join(others)}" * (len(others) < 3)
+        raise InputError(
+            f"{algorithm.name} does not fit: the problem is {problem.form.words}{hint}"
+        )
     algorithm.check(variant)
     if problem.irreversible and (algorithm.two_way or variant.direction == "backward"):
         what = algorithm.name if algorithm.two_way else "direction=backward"

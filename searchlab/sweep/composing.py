@@ -19,10 +19,12 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from searchlab import presets
+from searchlab.engine.form import Form
 from searchlab.errors import InputError, one_of, unknown
 from searchlab.problems import files
 
 GROUPS = ("problem", "algorithm")
+USUAL_ALGORITHM = Form.PATH.usual_algorithm
 # `problem: korf100` waits under this prefix, as Hydra cannot merge it with a group.
 _CHOSEN = "chosen_"
 _WHOLE = ("problem.args", "ray.runtime_env")  # mappings that are one value
@@ -58,11 +60,14 @@ class Composer:
         return self._loader.get_group_options(group)
 
     def given(self) -> dict[str, Any]:
-        """What the experiment says, by dotted key, with its choice of problem and algorithm."""
+        """What the experiment says, by dotted key, with its choice of problem and algorithm.
+
+        The algorithm is None if it is left to the problem.
+        """
         usual = presets.defaults()
         chosen = {group: name for entry in usual["defaults"][:-1] for group, name in entry.items()}
         if self.file is None:
-            return chosen
+            return chosen | {"algorithm": None}
         store = ConfigStore.instance()
         store.store("searchlab_experiment", _read(self.file))
         groups = [{group: name} for group, name in chosen.items()]
@@ -82,6 +87,8 @@ class Composer:
             for key, value in flatten(config).items()
             if (key, value) not in inherited.items()
         }
+        if chosen["algorithm"] == USUAL_ALGORITHM:
+            chosen["algorithm"] = None
         return chosen | {key.removeprefix(_CHOSEN): value for key, value in said.items()}
 
     def _preset(self, group: str, name: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 from searchlab import presets
 from searchlab.errors import InputError, unknown
 from searchlab.sweep import overrides
-from searchlab.sweep.composing import GROUPS, Composer, flatten, nested
+from searchlab.sweep.composing import GROUPS, USUAL_ALGORITHM, Composer, flatten, nested
 
 Block = dict[str, list[Any]]  # each key's values
 # One value for the whole sweep.
@@ -25,11 +25,14 @@ class Config:
     def experiment(self) -> str | None:
         return self.composer.file.stem if self.composer.file else None
 
+    def preset(self, group: str, name: object) -> dict[str, Any]:
+        return self.composer.preset(group, USUAL_ALGORITHM if name is None else str(name))
+
     def combined(self, chosen: dict[str, Any]) -> dict[str, Any]:
         """The whole config for one value of each key. Keys that its presets lack are left out."""
         flat = dict(_USUAL)
         for group in GROUPS:
-            flat |= flatten(self.composer.preset(group, str(chosen[group])), f"{group}.")
+            flat |= flatten(self.preset(group, chosen[group]), f"{group}.")
         for key, value in chosen.items():
             if key not in GROUPS and self.takes(chosen, key):
                 flat[key] = value
@@ -40,7 +43,7 @@ class Config:
         return (
             group not in GROUPS
             or not rest
-            or rest.split(".")[0] in self.composer.preset(group, str(chosen[group]))
+            or rest.split(".")[0] in self.preset(group, chosen[group])
         )
 
     def shown(self) -> dict[str, Any]:
@@ -54,7 +57,7 @@ class Config:
         flat = dict(_USUAL)
         for group in GROUPS:
             if group in shared:
-                flat |= flatten(self.composer.preset(group, str(shared[group])), f"{group}.")
+                flat |= flatten(self.preset(group, shared[group]), f"{group}.")
         config = nested(flat | {key: value for key, value in shared.items() if key not in GROUPS})
         sweep = [
             {k: v if len(v) > 1 else v[0] for k, v in block.items() if k not in shared}

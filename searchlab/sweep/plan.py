@@ -18,7 +18,7 @@ from searchlab.errors import InputError, number, whole
 from searchlab.problems.instances import InstanceSet
 from searchlab.problems.problem import Problem
 from searchlab.solving import variants
-from searchlab.sweep.composing import GROUPS, resolved
+from searchlab.sweep.composing import resolved
 from searchlab.sweep.config import Block, Config
 
 MAX_COMBINATIONS, MAX_RUNS = 200_000, 20_000_000
@@ -98,7 +98,7 @@ def _with_states_joined(config: Config, block: Block) -> Iterator[Block]:
             text = ",".join(map(str, own[key]))
             if len(own[key]) > 1 and text.count(",") < len(own[key]) and kind in problems.DOMAINS:
                 is_one = (
-                    " " not in text
+                    " " not in text and kind != "game_tree"
                     if key == "problem.order"
                     else problems.DOMAINS[kind].is_one_state(text)
                 )
@@ -119,11 +119,14 @@ class _Planner:
 
     def add(self, chosen: dict[str, Any]) -> None:
         combined = self.config.combined(chosen)
+        instances, samples = self._load(resolved(combined, "problem")["problem"])
+        if chosen["algorithm"] is None:
+            chosen = chosen | {"algorithm": samples[0].form.usual_algorithm}
+            combined = self.config.combined(chosen)
         self.first = self.first or combined
-        config = resolved(combined, *GROUPS, *SETTINGS, "instances", "limits")
+        config = resolved(combined, "algorithm", *SETTINGS, "instances", "limits")
         variant = variants.variant_of(config["algorithm"], config)
         limits = variants.limits_of(**config["limits"])
-        instances, samples = self._load(config["problem"])
         indices = instances.select(config["instances"])
         try:
             variant = [variants.fitted(variant, sample) for sample in samples][0]

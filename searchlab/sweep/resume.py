@@ -10,6 +10,7 @@ import numpy as np
 from searchlab.algorithms import ALGORITHMS
 from searchlab.algorithms.declaration import Variant
 from searchlab.engine.budget import Limits
+from searchlab.engine.form import Form
 from searchlab.engine.jit import Array
 from searchlab.problems import heuristics
 from searchlab.rows import identity
@@ -30,7 +31,8 @@ class Standing:
         self.part, instances = part, part.instances
         target = instances.options.get("target")
         self._code = bundle.add(target) if target else ""
-        offered = instances.samples()[0].heuristics
+        sample = instances.samples()[0]
+        offered = sample.heuristics
         self.code_digests = [_code_digest(entry.variant, offered, bundle) for entry in part.entries]
         self.to_do: list[Array] = []  # by entry and instance
         for entry in part.entries:
@@ -39,7 +41,8 @@ class Standing:
         self.planned = np.logical_or.reduce(self.to_do)
         self.costs = np.full(len(instances), np.nan)  # the optima known so far
         self.lengths = np.zeros(len(instances), np.int64)
-        self.unproved = np.zeros(len(instances), np.bool_)  # tried, with as much time as now
+        # Tried in vain, with as much time as now; or a game, which has no optimum.
+        self.unproved = np.full(len(instances), sample.form is Form.GAME)
         if instances.proved:
             self.costs[:] = self.lengths[:] = instances.proved[: len(instances)]
 

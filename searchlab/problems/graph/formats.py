@@ -96,7 +96,7 @@ def read_coordinates(path: Path, network: Network) -> Array:
                 places[number] = _as_float(fields[2]), _as_float(fields[3])
     else:
         table = files.read_table(path, _NODES + _EAST + _NORTH, number_column=1)
-        columns = _columns(table, (_EAST, _NORTH), 1, "a node, x and y")
+        columns = table.columns((_EAST, _NORTH), 1, "a node, x and y")
         names = table.texts(_node_column(table, network))
         table.refuse_repeats(names, "the node")
         for name, *place in zip(names, *map(table.numbers, columns), strict=True):
@@ -111,7 +111,7 @@ def read_estimates(path: Path, network: Network) -> Array:
     """A node that is not listed gets 0."""
     headings = ("h", "estimate", "heuristic")
     table = files.read_table(path, _NODES + headings, number_column=1)
-    (column,) = _columns(table, (headings,), 1, "a node and its estimate")
+    (column,) = table.columns((headings,), 1, "a node and its estimate")
     table.refuse_repeats(table.texts(_node_column(table, network)), "the node")
     estimates = np.zeros(len(network.names))
     estimates[_nodes(table, _node_column(table, network), network)] = table.numbers(column)
@@ -125,7 +125,7 @@ def read_queries(
     table = files.read_table(path, _TAILS + _HEADS)
     ends = [
         _nodes(table, column, network)
-        for column in _columns(table, (_TAILS, _HEADS), 0, "start and goal")
+        for column in table.columns((_TAILS, _HEADS), 0, "start and goal")
     ]
     return list(zip(*ends, strict=True)), table.ids(), table.claimed_costs()
 
@@ -183,7 +183,7 @@ def _read_graphml(path: Path) -> Any:
 def _read_edges(path: Path, weight: str | None) -> Edges:
     headings = (*_TAILS, *_HEADS, *_WEIGHTS, files.heading(weight or "weight"))
     table = files.read_table(path, headings, number_column=2)
-    ends = _columns(table, (_TAILS, _HEADS), 0, "the two ends of an edge")
+    ends = table.columns((_TAILS, _HEADS), 0, "the two ends of an edge")
     others = [n for n in range(len(table.rows[0])) if n not in ends]
     column = (
         table.named("problem.weight", weight)
@@ -202,18 +202,6 @@ def _read_edges(path: Path, weight: str | None) -> Edges:
         [numbers.setdefault(name, len(numbers)) for name in table.texts(end)] for end in ends
     )
     return list(numbers), tails, heads, costs
-
-
-def _columns(
-    table: files.Table, headings: tuple[tuple[str, ...], ...], first: int, what: str
-) -> list[int]:
-    """By their headings, or else in order from column `first`."""
-    found = [column for names in headings if (column := table.column(names)) is not None]
-    if len(found) == len(headings):
-        return found
-    if len(table.rows[0]) < first + len(headings):
-        raise InputError(f"{table.path} needs columns for {what}")
-    return list(range(first, first + len(headings)))
 
 
 def _node_column(table: files.Table, network: Network) -> int:

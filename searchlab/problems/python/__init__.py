@@ -7,6 +7,7 @@ from typing import Any
 from searchlab import usercode
 from searchlab.errors import InputError
 from searchlab.problems.instances import MAX_INSTANCES, InstanceSet
+from searchlab.problems.python.forms import problem_of
 from searchlab.problems.python.problem import PythonProblem
 
 
@@ -25,7 +26,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
 
 
 def from_object(user: Any) -> InstanceSet:
-    return InstanceSet(type(user).__name__, {}, PythonProblem, [user])
+    return InstanceSet(type(user).__name__, {}, problem_of, [user])
 
 
 class _Maker:
@@ -38,7 +39,7 @@ class _Maker:
         return _Maker, (self.target, self.arguments)
 
     def __call__(self, name: str) -> PythonProblem:
-        return PythonProblem(self.made[name])
+        return problem_of(self.made[name])
 
     @functools.cached_property
     def made(self) -> dict[str, Any]:

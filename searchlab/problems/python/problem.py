@@ -1,6 +1,5 @@
 """One instance of a problem written in plain Python."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -30,47 +29,14 @@ HEURISTICS = {
 }  # fmt: skip
 
 
-class Aima:
-    """A problem written for aima-python, in searchlab's form."""
-
-    def __init__(self, problem: Any) -> None:
-        self.problem, self.start = problem, problem.initial
-        self.is_goal = getattr(problem, "goal_test", None) or problem.is_goal
-        self.goal = getattr(problem, "goal", None)
-        if hasattr(problem, "h"):
-
-            def heuristic(state: Any) -> Any:
-                return problem.h(_AimaNode(state))
-
-            heuristic.__dict__.update(
-                getattr(problem.h, "__dict__", {})
-            )  # what it is declared to be
-            self.heuristic = heuristic
-
-    def successors(self, state: Any) -> Iterator[tuple[Any, Any, float]]:
-        problem = self.problem
-        for action in problem.actions(state):
-            child = problem.result(state, action)
-            if hasattr(problem, "action_cost"):  # the fourth edition's name
-                yield action, child, problem.action_cost(state, action, child)
-            elif hasattr(problem, "path_cost"):
-                yield action, child, problem.path_cost(0, state, action, child)
-            else:
-                yield action, child, 1
-
-
-class _AimaNode:
-    def __init__(self, state: Any) -> None:
-        self.state = state
-
-
 class PythonProblem(Problem):
     kind, heuristics = "python", HEURISTICS
     interpreted = True
 
     def __init__(self, user: Any, ahead: "PythonProblem | None" = None) -> None:
         """With `ahead`, this is its reverse."""
-        self.user = user = _in_our_form(user)
+        require(user, "a problem", "start", "is_goal(state)", "successors(state)")
+        self.user = user
         self.backward = ahead is not None
         self.numbering: Numbering = ahead.numbering if ahead else Numbering()
         self.start, self.goal = user.start, getattr(user, "goal", None)
@@ -116,21 +82,14 @@ class PythonProblem(Problem):
         return min((arc for arc in successors(state) if arc[1] == child), key=lambda arc: arc[2])[0]
 
 
-def _in_our_form(user: Any) -> Any:
-    if not hasattr(user, "successors") and all(
-        hasattr(user, n) for n in ("initial", "actions", "result")
-    ):
-        user = Aima(user)
+def require(user: Any, what: str, *members: str) -> None:
     name = type(user).__name__
-    if missing := [n for n in ("start", "is_goal", "successors") if not hasattr(user, n)]:
-        raise InputError(
-            f"a problem needs start, is_goal(state) and successors(state); "
-            f"{name} lacks {' and '.join(missing)}"
-        )
+    if missing := [m for m in (m.partition("(")[0] for m in members) if not hasattr(user, m)]:
+        needs = f"{', '.join(members[:-1])} and {members[-1]}"
+        raise InputError(f"{what} needs {needs}; {name} lacks {' and '.join(missing)}")
     try:
         hash(user.start)
     except TypeError:
         raise InputError(
             f"states must be hashable, but {name}'s start is {user.start!r}; use tuples"
         ) from None
-    return user

@@ -9,6 +9,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from searchlab.engine.estimator import evaluate
+from searchlab.engine.form import max_moves, utility
 from searchlab.engine.jit import Array, implements
 from searchlab.engine.primitives import call_python
 from searchlab.engine.space import applicable, apply, is_dead_end, is_goal, nth_move, step_cost
@@ -24,6 +25,8 @@ class Callbacks(NamedTuple):
     cost_to: int
     is_goal: int
     is_dead_end: int  # 0 if the problem has no such test
+    utility: int = 0  # for games
+    is_max: int = 0  # 0 if the players take turns
 
 
 @implements(applicable, Callbacks)
@@ -54,6 +57,16 @@ def _(space: Callbacks, state: Array) -> bool:
 @implements(is_dead_end, Callbacks)
 def _(space: Callbacks, state: Array) -> bool:
     return space.is_dead_end != 0 and call_python(space.is_dead_end, state[0]) != 0
+
+
+@implements(utility, Callbacks)
+def _(space: Callbacks, state: Array) -> float:
+    return call_python(space.utility, state[0])
+
+
+@implements(max_moves, Callbacks)
+def _(space: Callbacks, state: Array, depth: int) -> bool:
+    return call_python(space.is_max, state[0]) != 0 if space.is_max else depth % 2 == 0
 
 
 class OwnHeuristic(NamedTuple):

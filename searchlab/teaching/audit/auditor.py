@@ -15,6 +15,7 @@ from searchlab.algorithms.declaration import SETTINGS
 from searchlab.engine import preparation
 from searchlab.engine.budget import MEGABYTE, Budget, Limits
 from searchlab.engine.estimator import HOPELESS, estimate_all
+from searchlab.engine.form import Form
 from searchlab.engine.jit import Array
 from searchlab.engine.task import Task
 from searchlab.errors import InputError
@@ -86,6 +87,8 @@ def _goals(subjects: list[Subject]) -> tuple[list[_Goal], list[str]]:
             except InputError as error:  # as for a scenario's row that ends in a wall
                 left_out.append(f"instance {instances.id(index)}: {error}")
                 continue
+            if problem.form is not Form.PATH:
+                raise InputError(f"an audit is of {Form.PATH.words}, not of {problem.form.words}")
             # Graphs that differ only in their estimates have the same key, but not content.
             shared = problem.same_goal_key() or (instances.label, index)
             key = shared, instances.content if problem.state_count else None

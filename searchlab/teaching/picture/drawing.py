@@ -18,7 +18,7 @@ from searchlab.teaching.trace.film import Film
 from searchlab.teaching.trace.story import Story
 from searchlab.teaching.trace.watcher import brief
 
-_FIGURES = ("cost", "length", "expanded", "generated", "reopened", "backtracks", "iterations")
+_FIGURES = "cost value length expanded generated leaves reopened backtracks iterations".split()
 
 
 def write_picture(
@@ -46,7 +46,7 @@ def write_picture(
 
 def _summary(result: Result) -> str:
     figures = [
-        f"{name} {brief(value) if name == 'cost' else f'{value:,}'}"
+        f"{name} {brief(value) if isinstance(value, float) else f'{value:,}'}"
         for name in _FIGURES
         if (value := getattr(result, name)) is not None and (value or name != "reopened")
     ]

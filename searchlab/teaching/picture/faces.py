@@ -1,7 +1,7 @@
 """How each domain's states are drawn: centred on x = 0, and down from y = 0."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from searchlab.teaching.picture.shapes import (
@@ -46,7 +46,16 @@ def written(text: str) -> Drawing:
 
 
 def _tiles(problem: Any, board: tuple[int, ...]) -> Drawing:
-    rows, columns = problem.puzzle.rows, problem.puzzle.columns
+    return _board([str(tile) if tile else None for tile in board], problem.puzzle.columns)
+
+
+def _tictactoe(problem: Any, marks: str) -> Drawing:
+    return _board([mark.strip(".") for mark in marks], 3)
+
+
+def _board(board: Sequence[str | None], columns: int) -> Drawing:
+    """None is a dark cell."""
+    rows = len(board) // columns
     side = _TILE + 3 * (len(board) > 10)
     width, height, left = side * columns, side * rows, -side * columns / 2
     across = [((left, side * n), (-left, side * n)) for n in range(1, rows)]
@@ -58,8 +67,8 @@ def _tiles(problem: Any, board: tuple[int, ...]) -> Drawing:
     for at, tile in enumerate(board):
         x, y = left + at % columns * side, at // columns * side
         shapes.append(
-            Text(x + side / 2, y + side / 2 + 5, str(tile), 14)
-            if tile
+            Text(x + side / 2, y + side / 2 + 5, tile, 14)
+            if tile is not None
             else Box(x, y, side, side, FAINT)
         )
     return Drawing(width, height, tuple(shapes))
@@ -105,6 +114,7 @@ def _pancakes(problem: Any, stack: tuple[int, ...]) -> Drawing | None:
 
 _FACES: dict[str, Callable[[Any, Any], Drawing | None]] = {
     "tiles": _tiles,
+    "tictactoe": _tictactoe,
     "queens": _queens,
     "pancake": _pancakes,
 }

@@ -15,7 +15,7 @@ _EDGES, _RING, _CARDS = range(3)
 _FEW = 40  # nodes; a larger tree is laid out afresh whenever it has doubled
 _MARGIN, _HEADING, _EDGE = 24, 28, "#94a3b8"
 _SOLVED = ("solution", "meeting")
-_ON_A_PATH = (*_SOLVED, "current path", "PS")
+_ON_A_PATH = (*_SOLVED, "current path", "PS", "marked")
 
 
 def tree_stage(story: Story, cards: Cards) -> Stage:

@@ -4,12 +4,14 @@ import math
 from pathlib import Path
 from typing import Any
 
+from searchlab.algorithms.and_or import AoStar
 from searchlab.algorithms.best_first import BacktrackGraph
 from searchlab.algorithms.best_first_loop import BestFirst
 from searchlab.algorithms.bidirectional import Bidirectional
 from searchlab.algorithms.custom import Custom
 from searchlab.algorithms.declaration import Variant
 from searchlab.algorithms.depth_first_loop import DepthFirst
+from searchlab.algorithms.games import GameSearch
 from searchlab.engine.budget import Budget
 from searchlab.engine.preparation import preparing
 from searchlab.engine.task import Search, Status
@@ -17,8 +19,10 @@ from searchlab.errors import flag, whole
 from searchlab.problems.grid.problem import GridProblem
 from searchlab.problems.problem import Problem
 from searchlab.solving.result import Result
+from searchlab.teaching.trace.and_or import AndOrWatcher
 from searchlab.teaching.trace.film import Film
 from searchlab.teaching.trace.frontiers import BestFirstWatcher, BothEndsWatcher, ThreeListsWatcher
+from searchlab.teaching.trace.games import GameWatcher
 from searchlab.teaching.trace.paths import CustomWatcher, DepthFirstWatcher
 from searchlab.teaching.trace.story import Story
 from searchlab.teaching.trace.watcher import Row, Watcher
@@ -31,6 +35,8 @@ _WATCHERS: dict[type[Search], type[Watcher]] = {  # a subclass comes before its 
     BestFirst: BestFirstWatcher,
     Bidirectional: BothEndsWatcher,
     DepthFirst: DepthFirstWatcher,
+    AoStar: AndOrWatcher,
+    GameSearch: GameWatcher,
     Custom: CustomWatcher,
 }
 _ENDINGS = {

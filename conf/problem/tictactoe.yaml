@@ -1,0 +1,3 @@
+# Tic-tac-toe, in which X is MAX
+kind: tictactoe
+start: null  # such as X.O/.X./...

@@ -1,0 +1,32 @@
+"""The three forms of problem, and what the protocol means for each."""
+
+from enum import Enum
+
+from searchlab.engine.jit import Array, operation
+from searchlab.engine.space import Space
+
+
+class Form(Enum):
+    """Each with the words for it, and the algorithm that it gets unless another is named."""
+
+    PATH = "a search for a path", "astar"
+    # States are numbers. A problem's successors are its connectors, and theirs are its parts, where
+    # the cost of a step is how often the part occurs. A goal is a primitive problem.
+    AND_OR = "an AND/OR graph", "aostar"
+    # A goal is a finished game, and an estimate is a value for MAX.
+    GAME = "a game", "alphabeta"
+
+    def __init__(self, words: str, usual_algorithm: str) -> None:
+        self.words, self.usual_algorithm = words, usual_algorithm
+
+
+@operation
+def utility(space: Space, state: Array) -> float:
+    """What a finished game is worth to MAX."""
+    return 0.0
+
+
+@operation
+def max_moves(space: Space, state: Array, depth: int) -> bool:
+    """Whether it is MAX's turn."""
+    return depth % 2 == 0

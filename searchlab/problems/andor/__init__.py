@@ -1,0 +1,103 @@
+"""AND/OR graphs: reads `problem.*` into a set of instances."""
+
+import functools
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from searchlab.errors import InputError, one_of, whole
+from searchlab.problems import files, instances
+from searchlab.problems.andor.problem import AndOrProblem
+from searchlab.problems.andor.reduction import Connector
+from searchlab.problems.graph import formats
+from searchlab.problems.graph.network import COST_RULE, Network, invalid_cost
+from searchlab.problems.instances import InstanceSet
+
+USUAL_SIZE, MAX_SIZE, MAX_CONNECTORS = 40, 200_000, 1_000_000
+_PROBLEMS = ("problem", "node", "from", "parent", "source", "task", "state")
+_PARTS = ("parts", "subproblems", "children", "successors", "to", "target", "targets")
+_COSTS = ("cost", "weight")
+
+
+def load(options: dict[str, Any]) -> InstanceSet:
+    instances.only_one_of(options, "file", "size")
+    if options["file"] is not None:
+        return _from_file(options)
+    for key in ("start", "goal", "estimates"):
+        if options[key] is not None:
+            raise InputError(f"problem.{key} needs problem.file")
+    size = whole(
+        "problem.size", USUAL_SIZE if options["size"] is None else options["size"], 2, MAX_SIZE
+    )
+    seed = whole("problem.seed", options["seed"])
+    make, items = functools.partial(_random, size, seed), instances.numbers(options["count"])
+    return InstanceSet("andor", {"size": size, "seed": seed}, make, items, generated=True)
+
+
+def _random(size: int, seed: int, number: int) -> AndOrProblem:
+    """Parts are among the next quarter of the problems, so many are shared. Some have no way on."""
+    rng, names = instances.random_for(seed, number), [f"n{n}" for n in range(size)]
+    reduced, reach, connectors = size - 1 - size // 8, 2 + size // 4, []
+    for n, name in enumerate(names[:reduced]):
+        later = range(n + 1, min(n + 1 + reach, size))
+        for place in range(0 if n and rng.random() < 0.05 else rng.randint(1 + (n == 0), 3)):
+            parts = sorted(rng.sample(later, min(rng.randint(1, 3), len(later))))
+            connectors.append(
+                Connector(name, place, tuple(names[p] for p in parts), rng.randint(1, 9))
+            )
+    return AndOrProblem(connectors, names[reduced:], names[0])
+
+
+def _from_file(options: dict[str, Any]) -> InstanceSet:
+    path = files.existing("problem.file", options["file"])
+    connectors = _read(path)
+    reduced = dict.fromkeys(way.problem for way in connectors)
+    names = reduced | dict.fromkeys(part for way in connectors for part in way.parts)
+    start = connectors[0].problem if options["start"] is None else str(options["start"])
+    if options["goal"] is not None:
+        primitive = [one_of("problem.goal", n, names) for n in _names(str(options["goal"]), names)]
+    else:
+        says_which = any(not way.parts for way in connectors)
+        primitive = [] if says_which else [name for name in names if name not in reduced]
+    try:
+        problem = AndOrProblem(connectors, primitive, one_of("problem.start", start, names))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if options["estimates"] is not None:
+        table = files.existing("problem.estimates", options["estimates"])
+        problem.estimates = formats.read_estimates(table, Network(problem.names, [], [], []))
+        problem.usual_heuristic = "table"
+    named = {key: instances.file_label(options[key]) for key in ("file", "estimates")}
+    named |= {key: options[key] for key in ("start", "goal")}
+    content = instances.digest(connectors, primitive, problem.estimates)
+    return InstanceSet("andor", named, {start: problem}.__getitem__, [start], content=content)
+
+
+def _read(path: Path) -> list[Connector]:
+    table = files.read_table(path, _PROBLEMS + _PARTS + _COSTS, number_column=2)
+    if len(table.rows) > MAX_CONNECTORS:
+        raise InputError(f"{path} is past the limit of {MAX_CONNECTORS:,} connectors")
+    of_problems, of_parts = table.columns((_PROBLEMS, _PARTS), 0, "a problem and its parts")
+    problems = table.texts(of_problems)
+    known = set(problems)
+    parts = [_names(row[of_parts], known) for row in table.rows]
+    column = table.column(_COSTS, "of costs")
+    if column is None and len(table.rows[0]) > 2:
+        if table.header or len(table.rows[0]) > 3:
+            raise InputError(f"{path}: the columns must be problem, parts and cost")
+        column = 2
+    costs: list[float] = list(map(len, parts))
+    for row, cost in table.filled_numbers(column).items() if column is not None else ():
+        costs[row] = cost
+    if (bad := invalid_cost(costs)) is not None:
+        raise table.error(bad, f"{COST_RULE}, not {costs[bad]:g}")
+    return [Connector(problems[n], n, parts[n], float(costs[n])) for n in range(len(problems))]
+
+
+def _names(text: str, known: Collection[str]) -> tuple[str, ...]:
+    """Separated by `+`, `&`, `,` or `;`, or failing those by spaces, unless it is one known name."""
+    if text in known:
+        return (text,)
+    marked = [name.strip() for name in re.split(r"[+&,;]", text)]
+    return tuple(filter(None, marked if len(marked) > 1 else text.split()))

@@ -1,0 +1,144 @@
+"""Uniform game trees, made from the top down as they are searched.
+
+Each node has its minimax value from the start. Its best child inherits that, and the others are worse
+for the mover by a seeded amount. In the worst order those amounts are steps that are wider than all
+that lies below them, so that nothing can be cut off.
+"""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from searchlab.engine.estimator import evaluate
+from searchlab.engine.form import utility
+from searchlab.engine.jit import Array, implements, inline
+from searchlab.engine.primitives import shift_down
+from searchlab.engine.promise import Promise
+from searchlab.engine.space import applicable, apply, is_goal, mix, words
+from searchlab.errors import InputError, one_of, whole
+from searchlab.problems import instances
+from searchlab.problems.games.game import Game
+from searchlab.problems.instances import InstanceSet
+from searchlab.problems.problem import ZERO, Heuristic
+
+ORDERS = ("random", "best", "worst")
+MAX_BRANCHING, MAX_DEPTH, MAX_LEAVES = 1000, 50, 2**50
+SPREAD = 100  # a move is worse than the best by at most this
+_RANDOM, _BEST, _WORST = range(3)
+_NUMBER, _DEPTH, _VALUE = range(3)  # a state's words. Nodes are numbered level by level
+Moves = tuple[int, ...]
+
+
+class Tree(NamedTuple):
+    branching: int
+    depth: int
+    order: int
+    salt: int
+
+
+@inline
+def _draw(salt: int, number: int, choices: int) -> int:
+    """One of 0 … choices - 1, which depends only on the arguments."""
+    return shift_down(mix(mix(mix(number ^ salt))), 32) * choices >> 32
+
+
+@implements(words, Tree)
+def _(tree: Tree) -> int:
+    return 3
+
+
+@implements(applicable, Tree)
+def _(tree: Tree, state: Array, parent: Array) -> tuple[int, int]:
+    return 1, tree.branching
+
+
+@implements(apply, Tree)
+def _(tree: Tree, state: Array, move: int, child: Array) -> None:
+    number, depth = state[_NUMBER] * tree.branching + move, state[_DEPTH]
+    if tree.order == _WORST:
+        loss = (tree.branching - move) * tree.branching ** (tree.depth - depth - 1)
+    else:
+        best = 1 if tree.order == _BEST else 1 + _draw(~tree.salt, state[_NUMBER], tree.branching)
+        loss = (move != best) * (1 + _draw(tree.salt, number, SPREAD))
+    child[_VALUE] = state[_VALUE] + (loss if depth % 2 else -loss)
+    child[_NUMBER], child[_DEPTH] = number, depth + 1
+
+
+@implements(is_goal, Tree)
+def _(tree: Tree, state: Array) -> bool:
+    return bool(state[_DEPTH] == tree.depth)
+
+
+@implements(utility, Tree)
+def _(tree: Tree, state: Array) -> float:
+    return float(state[_VALUE])
+
+
+class Guess(NamedTuple):
+    per_value: float
+    per_noise: float
+    salt: int
+
+
+@implements(evaluate, Guess)
+def _(guess: Guess, state: Array, values: Array) -> float:
+    noise = _draw(guess.salt, state[_NUMBER], 2 * SPREAD + 1) - SPREAD
+    return float(guess.per_value * state[_VALUE] + guess.per_noise * noise)
+
+
+HEURISTICS = {
+    "zero": ZERO,
+    "true_value": Heuristic(
+        "a node's minimax value, which orders moves perfectly", Promise.NOTHING,
+        term=lambda _: Guess(1.0, 0.0, 0),
+    ),
+    "noise": Heuristic(
+        f"seeded, from -{SPREAD} to {SPREAD}; true_value+0.5*noise is a fallible estimate",
+        Promise.NOTHING, term=lambda problem: Guess(0.0, 1.0, problem.noise_salt),
+    ),
+}  # fmt: skip
+
+
+class TreeProblem(Game):
+    """A state is the moves that lead to it, each from 1 to `branching`."""
+
+    kind, heuristics = "game_tree", HEURISTICS
+    start, unpacked_size = (), 3
+
+    def __init__(self, branching: int, depth: int, order: str, seed: int, number: int) -> None:
+        rng = instances.random_for(seed, number)
+        self.tree = Tree(branching, depth, ORDERS.index(order), rng.getrandbits(62))
+        self.noise_salt, self.value = rng.getrandbits(62), rng.randint(-SPREAD, SPREAD)
+
+    def space(self, native: Any) -> Tree:
+        return self.tree
+
+    def encode(self, state: Moves) -> Array:
+        assert state == self.start, "the other states are made by moves"
+        return np.array([0, 0, self.value], np.int64)
+
+    def decode(self, words: Array) -> Moves:
+        number, moves = int(words[_NUMBER]), []
+        while number:
+            number, move = divmod(number - 1, self.tree.branching)
+            moves.append(move + 1)
+        return tuple(reversed(moves))
+
+    def show(self, state: Moves) -> str:
+        return ".".join(map(str, state)) or "root"
+
+
+def load(options: dict[str, Any]) -> InstanceSet:
+    named: dict[str, Any] = {
+        "branching": whole("problem.branching", options["branching"], 1, MAX_BRANCHING),
+        "depth": whole("problem.depth", options["depth"], 0, MAX_DEPTH),
+        "order": one_of("problem.order", options["order"], ORDERS),
+        "seed": whole("problem.seed", options["seed"]),
+    }
+    if named["branching"] ** named["depth"] > MAX_LEAVES:
+        raise InputError("problem.branching to the power of problem.depth is past the limit of 2⁵⁰")
+    make = functools.partial(TreeProblem, *named.values())
+    return InstanceSet(
+        "game_tree", named, make, instances.numbers(options["count"]), generated=True
+    )

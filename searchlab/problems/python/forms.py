@@ -1,0 +1,81 @@
+"""Games and AND/OR problems in plain Python. Each is put in the form of a problem with successors."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from searchlab.problems.andor.reduction import Connector, Reduction
+from searchlab.problems.games.game import Game
+from searchlab.problems.python.aima import Aima, is_aima
+from searchlab.problems.python.problem import HEURISTICS, PythonProblem, require
+from searchlab.problems.python.space import Callbacks
+
+Arcs = Iterator[tuple[Any, Any, float]]
+_WITHOUT_PERFECT = {name: HEURISTICS[name] for name in ("own", "zero")}
+
+
+def problem_of(user: Any) -> PythonProblem:
+    user = Aima(user) if is_aima(user) else user
+    if hasattr(user, "connectors"):
+        return PythonReduction(user)
+    is_game = hasattr(user, "utility") and not hasattr(user, "is_goal")
+    return PythonGame(user) if is_game else PythonProblem(user)
+
+
+class _Adapter:
+    """Whatever it does not define is the user's own."""
+
+    def __init__(self, user: Any) -> None:
+        self.user = user
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.user, name)
+
+
+class _Moves(_Adapter):
+    def is_goal(self, state: Any) -> bool:
+        return hasattr(self.user, "is_terminal") and self.user.is_terminal(state)
+
+    def successors(self, state: Any) -> Arcs:
+        return ((move[0], move[1], 1) for move in self.user.successors(state))
+
+
+class PythonGame(Game, PythonProblem):
+    heuristics = _WITHOUT_PERFECT
+
+    def __init__(self, game: Any) -> None:
+        require(game, "a game", "start", "successors(state)", "utility(state)")
+        super().__init__(_Moves(game))
+        states = self.numbering.states
+
+        def utility(number: int) -> float:
+            value = game.utility(states[number])
+            if not hasattr(value, "__float__") or math.isnan(value):
+                raise ValueError(f"the utility of {states[number]!r} is {value!r}, not a number")
+            return float(value)
+
+        self._utility, self._is_max = utility, lambda number: bool(game.is_max(states[number]))
+
+    def space(self, native: Any) -> Callbacks:
+        is_max = id(self._is_max) if hasattr(self.user, "is_max") else 0
+        return super().space(native)._replace(utility=id(self._utility), is_max=is_max)
+
+
+class _Connectors(_Adapter):
+    def successors(self, state: Any) -> Arcs:
+        if isinstance(state, Connector):
+            yield from ((None, part, times) for part, times in Counter(state.parts).items())
+            return
+        for place, (action, parts, cost) in enumerate(self.user.connectors(state)):
+            if isinstance(parts, str):
+                raise TypeError(f"the parts of {state!r} must be a list of states, not {parts!r}")
+            yield action, Connector(state, place, tuple(parts), cost, action), cost
+
+
+class PythonReduction(Reduction, PythonProblem):
+    heuristics = _WITHOUT_PERFECT
+
+    def __init__(self, user: Any) -> None:
+        require(user, "an AND/OR problem", "start", "is_goal(state)", "connectors(state)")
+        super().__init__(_Connectors(user))
