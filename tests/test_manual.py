@@ -54,5 +54,5 @@ def test_its_links_lead_somewhere(path):
     ids=["algorithms", "heuristics", "columns"],
 )
 def test_nothing_is_left_out(page, names):
-    text = (ROOT / f"docs/{page}.md").read_text()
+    text = "".join((ROOT / f"docs/{name}.md").read_text() for name in (page, "games"))
     assert [name for name in names if f"`{name}`" not in text] == []

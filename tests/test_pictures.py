@@ -110,6 +110,23 @@ def test_every_algorithm_marks_its_solution_even_past_the_cut(here, name, keys, 
     assert ("The search is longer" in (here / "still.svg").read_text()) == is_cut
 
 
+@pytest.mark.parametrize("steps", [True, 3])
+def test_a_game_shows_its_best_line_and_its_cuts(here, steps):
+    result = solve("game_tree", branching=3, depth=2, seed=2, trace=steps)
+    found = cards(result, here)
+    assert [texts[:2] for texts in having("solution", found)] == [
+        [name, "v=-46"] for name in ("root", "3", "3.3")
+    ]
+    assert [texts[0] for texts in having("cut off", found)] == ["2.2", "2.3"] * (steps is True)
+    assert result.trace_is_cut == (steps == 3)
+
+
+def test_a_solution_graph_is_marked(here, write):
+    file = write("g.csv", "problem,parts,cost\na,b c,1\na,d,9\nb,c,2\nc,d,1")
+    marked = having("solution", cards(solve("andor", file=file, trace=True), here))
+    assert sorted(texts[0] for texts in marked) == ["AND", "a", "b", "by", "by", "c", "c", "d"]
+
+
 @pytest.mark.parametrize("name", ["astar", "idastar", "backtrack_graph", "mm", "staged", "python"])
 def test_filming_a_map_changes_no_count(here, name):
     keys = {"size": 40, "instance": 2, "limits": {"expanded": 700}}

@@ -63,7 +63,7 @@ def main(arguments: Namespace) -> int:
             json.dumps(_finite(row | ({"trace": steps} if steps is not None else {})), default=str)
         )
     else:
-        _print_steps(steps or [], row)
+        _print_steps(steps or [], row, bool(result and result.trace_is_cut))
         _print_row(row)
         if file:
             say(f"  {'picture':15} {file if result else 'not drawn'}")
@@ -111,7 +111,7 @@ def _print_row(row: dict[str, Any]) -> None:
             )
 
 
-def _print_steps(steps: list[dict[str, Any]], row: dict[str, Any]) -> None:
+def _print_steps(steps: list[dict[str, Any]], row: dict[str, Any], is_cut: bool) -> None:
     if not steps:
         return
     names = [name for name in steps[0] if name not in ("open_f", "depth")]
@@ -120,9 +120,7 @@ def _print_steps(steps: list[dict[str, Any]], row: dict[str, Any]) -> None:
     cells = [[_cell(step, name) for name in names] for step in steps]
     left = [n for n, name in enumerate(names) if isinstance(steps[0][name], str | list)]
     print_table([_LISTS.get(name, name) for name in names], cells, left)
-    if len(steps) < (row["expanded"] or 0) or (
-        steps[-1].get("outcome") == "expanded" and row["status"] == "solved"
-    ):
+    if is_cut:
         say(f"These are the first {counted(len(steps), 'step')}; trace=N shows N.")
     say()
 

@@ -20,6 +20,8 @@ from searchlab.solving.search import Outcome
 class Recording(Protocol):
     """What was seen of a traced search."""
 
+    has_more_steps: bool
+
     @property
     def steps(self) -> list[dict[str, Any]] | None: ...
     def draw(self, result: "Result", file: object) -> Path: ...
@@ -58,6 +60,10 @@ class Result:
     @property
     def steps(self) -> list[dict[str, Any]] | None:
         return self._recording.steps if self._recording else None
+
+    @property
+    def trace_is_cut(self) -> bool:
+        return bool(self._recording and self._recording.has_more_steps)
 
     @cached_property
     def trace(self) -> Any:

@@ -31,7 +31,7 @@ def tree_stage(story: Story, cards: Cards) -> Stage:
             view.changes.update(dict.fromkeys(standing - view.changes.keys()))
         standing = standing.difference(view.changes) | {k for k, v in view.changes.items() if v}
     note = f"The search is longer: the tree and the lists show its first {counted(story.steps, 'step')}"
-    note += ", and the solution." if _solved(story.frames[-1].marks) else "."
+    note += ", with the solution marked." if _solved(story.frames[-1].marks) else "."
     return Stage(views, *_legends(story.frames), note * story.is_cut)
 
 

@@ -32,7 +32,7 @@ class AndOrWatcher(Watcher):
                 for part in search.heads(connector):
                     self._add(card, part)
             best = self._best()
-            for node, cards in self.cards.items():
+            for node, cards in () if self.story.is_cut else self.cards.items():
                 for card in cards:
                     self.story.change(card, self._status(node, best), self._caption(node))
             ways, total = counted(len(search.heads(tip)), "connector"), self._q(search.root)

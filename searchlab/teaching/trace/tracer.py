@@ -62,6 +62,7 @@ class Tracer:
     def __init__(self, problem: Problem, variant: Variant, trace: object) -> None:
         self.problem, self.variant, self.most_rows = problem, variant, steps_wanted(trace)
         self._rows: list[Row] = []
+        self.has_more_steps = False
         self.film = Film(problem) if isinstance(problem, GridProblem) else None
         most = MAP_STEPS if self.film else TREE_STEPS
         if self.most_rows and not _is_flag(trace):
@@ -113,6 +114,7 @@ class Tracer:
             self._note(row)
             if status:
                 return status
+        self.has_more_steps = True
         watcher.hurry()
         limit = budget.max_expanded
         while self.film and self._next_due() < limit:
@@ -124,6 +126,7 @@ class Tracer:
         return budget.drive(watcher.search)
 
     def _called_back(self, watcher: CustomWatcher, state: Any) -> None:
+        self.has_more_steps |= not self._wants_steps
         if self.film or self._wants_steps:
             with preparing("tracing"):
                 if self.film:
@@ -137,6 +140,8 @@ class Tracer:
     def _note(self, row: Row | None) -> None:
         if row and len(self._rows) < self.most_rows:
             self._rows.append({"step": len(self._rows) + 1, **row})
+        elif row:
+            self.has_more_steps = True
 
     def _next_due(self) -> int:
         self._due = int(self._due * _STRIDE) + 2
