@@ -18,7 +18,7 @@ from searchlab.engine.space import Space, same, scramble
 
 SLOT = np.dtype(np.uint32)
 GROUP_SLOTS = 16  # a cache line
-NODES_A_GROUP = 9  # on average, before the table grows
+NODES_A_GROUP = 8  # on average, before the table grows
 _CAPACITY, _NODES_AT = 12, 4
 
 

@@ -12,7 +12,7 @@ from searchlab.engine.space import Space, apply, nth_move, scramble
 
 IN_CACHE = 30_000  # the newest nodes
 NO_WORKSPACE = np.zeros(0, np.int64)
-_BATCH, _LEAD = 48, 6
+_BATCH, _LEAD = 96, 4
 # The scout's own notes follow the blocks' workspace.
 _LATEST, _CURSOR, _DUE, _COUNT, _ROOTS = range(
     *blocks.WORKSPACE_SHAPE, blocks.WORKSPACE_SHAPE[0] + 5

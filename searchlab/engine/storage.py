@@ -124,7 +124,7 @@ def _plant(space: Space, estimator: Estimator, policy: Policy, frontier: Frontie
 @kernel
 def _reindex(space: Space, index: Index, states: Array, nodes: Array) -> None:
     for node in range(1, len(nodes)):
-        later = states[natural(min(node + 32, len(nodes) - 1))]
+        later = states[natural(min(node + 64, len(nodes) - 1))]
         prefetch(index.slots, home_slot(index, scramble(space, later)))
         if nodes[node].status != REPLACED:
             add(index, space, states[node], node)

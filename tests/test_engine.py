@@ -1,0 +1,87 @@
+"""The parts that only large searches reach: every queue's fall-backs, scouting, reused memory."""
+
+import heapq
+import math
+import random
+
+import numpy as np
+import pytest
+
+from searchlab import solve
+from searchlab.engine.calendar import Calendar
+from searchlab.engine.jit import kernel
+from searchlab.engine.memory import Memory
+from searchlab.engine.nodes import NODE
+from searchlab.engine.open_list import OpenList, pop, push
+from searchlab.engine.shelves import Shelves
+
+QUEUES = {
+    "plain": lambda memory, near: near,
+    "shelves": lambda memory, near: Shelves.new(near),
+    "calendar": lambda memory, near: Calendar.new(memory, near, 1, 40.0),
+}
+PRIORITIES = {
+    "equal": lambda rng, f: (0, 0),
+    "few": lambda rng, f: (f + rng.choice([0, 0, 2]), rng.randrange(70)),
+    "falling": lambda rng, f: (f - rng.choice([0, 1]), 0),
+    "wide": lambda rng, f: (rng.randrange(-5, 300), rng.choice([-1, 0, 0.5, 3])),
+    "fine": lambda rng, f: (f + rng.random() * rng.choice([1e-3, 1, 100]), rng.random()),
+    "extreme": lambda rng, f: (rng.choice([-math.inf, -1e300, -1, 0, 3, 2**52, 1e300, math.inf]), rng.randrange(3)),
+}
+
+
+def operate(queue, nodes, node, f, tie):
+    if node:
+        push(queue, nodes, node, f, tie)
+        return node, f, tie
+    return pop(queue, nodes)
+
+
+@pytest.fixture(scope="module")
+def compiled():
+    return kernel(operate)
+
+
+@pytest.mark.parametrize("newest_first", [True, False])
+@pytest.mark.parametrize("priorities", PRIORITIES)
+@pytest.mark.parametrize("kind", QUEUES)
+def test_a_queue_keeps_the_order_of_a_heap(compiled, kind, priorities, newest_first):
+    rng, size, heap, f, node = random.Random(priorities), 6000, [], 0.0, 0
+    with Memory() as memory:
+        queue = QUEUES[kind](memory, OpenList.new(memory, newest_first)).grown(memory, size, size)
+        nodes = np.zeros(size, NODE)
+        while node < size - 400 or heap:
+            for _ in range(rng.choice([0, 1, 2, 3] * 20 + [300]) * (node < size - 400)):
+                node, key = node + 1, tuple(map(float, PRIORITIES[priorities](rng, f)))
+                compiled(queue, nodes, node, *key)
+                heapq.heappush(heap, (*key, -node if newest_first else node))
+            for _ in range(min(len(heap), rng.choice([1] * 30 + [200]))):
+                f, tie, age = heapq.heappop(heap)
+                assert compiled(queue, nodes, 0, 0.0, 0.0) == (abs(age), f, tie)
+        assert compiled(queue, nodes, 0, 0.0, 0.0)[0] == 0
+
+
+def manhattan(state, goal):
+    total = 0
+    for cell in range(16):
+        if state[cell]:
+            total += abs(state[cell] // 4 - cell // 4) + abs(state[cell] % 4 - cell % 4)
+    return total
+
+
+@pytest.mark.parametrize(("instance", "w"), [(5, 1), (1, 1.37), (88, 1.5)])
+def test_the_fast_paths_count_as_the_general_ones_do(instance, w):
+    """A user's function gets no constants compiled in, no incremental estimate and no scout."""
+    fast, general = (solve("korf100", heuristic=h, w=w, instance=instance) for h in ("manhattan", manhattan))
+    assert fast.peak_stored > 100_000
+    for column in ("solution", "expanded", "generated", "reopened", "peak_open", "peak_stored", "expanded_until_last_jump"):
+        assert getattr(fast, column) == getattr(general, column)
+
+
+def test_a_large_reservation_is_reused_without_its_contents():
+    for _ in range(2):
+        with Memory() as memory:
+            array = memory.zeros((5_000_000,), np.dtype(np.int64))
+            assert not array.any()
+            array[:] = 7
+            assert memory.enlarge(array, 9_000_000)[:5_000_000].min() == 7
