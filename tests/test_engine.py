@@ -24,9 +24,16 @@ PRIORITIES = {
     "equal": lambda rng, f: (0, 0),
     "few": lambda rng, f: (f + rng.choice([0, 0, 2]), rng.randrange(70)),
     "falling": lambda rng, f: (f - rng.choice([0, 1]), 0),
+    "wandering": lambda rng, f: (
+        f + rng.choice([-30, -1, 0, 1, 1, 2, 2, 20, 35]),
+        rng.randrange(2),
+    ),
     "wide": lambda rng, f: (rng.randrange(-5, 300), rng.choice([-1, 0, 0.5, 3])),
     "fine": lambda rng, f: (f + rng.random() * rng.choice([1e-3, 1, 100]), rng.random()),
-    "extreme": lambda rng, f: (rng.choice([-math.inf, -1e300, -1, 0, 3, 2**52, 1e300, math.inf]), rng.randrange(3)),
+    "extreme": lambda rng, f: (
+        rng.choice([-math.inf, -1e300, -1, 0, 3, 2**52, 1e300, math.inf]),
+        rng.randrange(3),
+    ),
 }
 
 
@@ -72,9 +79,19 @@ def manhattan(state, goal):
 @pytest.mark.parametrize(("instance", "w"), [(5, 1), (1, 1.37), (88, 1.5)])
 def test_the_fast_paths_count_as_the_general_ones_do(instance, w):
     """A user's function gets no constants compiled in, no incremental estimate and no scout."""
-    fast, general = (solve("korf100", heuristic=h, w=w, instance=instance) for h in ("manhattan", manhattan))
+    fast, general = (
+        solve("korf100", heuristic=h, w=w, instance=instance) for h in ("manhattan", manhattan)
+    )
     assert fast.peak_stored > 100_000
-    for column in ("solution", "expanded", "generated", "reopened", "peak_open", "peak_stored", "expanded_until_last_jump"):
+    for column in (
+        "solution",
+        "expanded",
+        "generated",
+        "reopened",
+        "peak_open",
+        "peak_stored",
+        "expanded_until_last_jump",
+    ):
         assert getattr(fast, column) == getattr(general, column)
 
 

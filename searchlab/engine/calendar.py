@@ -22,7 +22,7 @@ from searchlab.engine.open_list import (
     to_heap,
     unsorted,
 )
-from searchlab.engine.primitives import low_bits, lowest_bit, natural, shift_down
+from searchlab.engine.primitives import low_bits, lowest_bit, natural, seldom, shift_down
 
 BUCKETS = 4096
 _WORDS = BUCKETS // 64
@@ -78,6 +78,8 @@ def _(queue: Calendar, nodes: Array) -> tuple[int, float, float]:
     while near.sizes.stack == 0:
         due = _day(queue, unsorted(near.heap[0].f)) if near.sizes.heap else _NEVER
         if due <= standing.today:
+            # Where f has fallen, as under a weight, the ring turns back to serve the new range.
+            standing.today = max(due, 0)
             break
         if standing.waiting == 0:
             standing.today = due if near.sizes.heap else standing.today
@@ -112,7 +114,11 @@ def _empty_bucket(queue: Calendar, nodes: Array, bucket: int) -> None:
         following, priority = natural(nodes[node].link), queue.priorities[node]
         queue.standing.waiting -= 1
         if nodes[node].status != REPLACED:
-            insert(
-                queue.near, nodes, node, key_of(queue.near, node, priority.f, priority.tie), False
-            )
+            key = key_of(queue.near, node, priority.f, priority.tie)
+            if seldom(
+                _day(queue, priority.f) != queue.standing.today
+            ):  # from before it turned back
+                to_heap(queue.near, nodes, node, key, False)
+            else:
+                insert(queue.near, nodes, node, key, False)
         node = following
