@@ -31,7 +31,7 @@ _Heuristic = str | Callable[..., float]
 def solve(
     problem: Any,
     algorithm: str | Callable[..., Any] | None = None,
-    heuristic: str | Callable[..., float] | None = None,
+    heuristic: _Heuristic | None = None,
     w: float | None = None,
     *,
     limits: dict[str, float | None] | None = None,
@@ -72,10 +72,8 @@ def solve(
     made = instances.problem(index)
     options["name"] = options["name"] or made.form.usual_algorithm
     seconds = None if reference_seconds is None else number("reference_seconds", reference_seconds)
-    return solve_one(
-        instances, index, made, variants.variant_of(options, settings),
-        _limits(limits), seconds, trace, picture,
-    )  # fmt: skip
+    variant = variants.variant_of(options, settings)
+    return solve_one(instances, index, made, variant, _limits(limits), seconds, trace, picture)
 
 
 def solve_one(
@@ -84,11 +82,8 @@ def solve_one(
 ) -> Result:  # fmt: skip
     file = None if picture is None else checked(picture)
     variant = variants.fitted(variant, problem)
-    tracer = (
-        Tracer(problem, variant, trace)
-        if (trace is not False and steps_wanted(trace)) or file
-        else None
-    )
+    is_traced = (trace is not False and steps_wanted(trace)) or file
+    tracer = Tracer(problem, variant, trace) if is_traced else None
     outcome = search(problem, variant, limits, tracer.drive if tracer else Budget.drive)
     result = Result(instances, index, problem, variant, limits, reference_seconds, outcome, tracer)
     if file:
@@ -113,13 +108,9 @@ def audit(
     >>> found["manhattan"].consistent, found["pdb"].admissible, found["pdb"].consistent
     (True, True, False)
     """
-    from searchlab.teaching.audit.auditor import (  # SciPy is slow to load
-        Subject,
-        refuse_search_keys,
-        run,
-    )
+    from searchlab.teaching.audit import auditor  # SciPy is slow to load
 
-    refuse_search_keys(keys)
+    auditor.refuse_search_keys(keys)
     wanted = keys.pop("instance", instances)
     found = _instances(problem, keys)
     is_one = isinstance(heuristic, str) or not isinstance(heuristic, Iterable)
@@ -129,8 +120,8 @@ def audit(
         names.append(variants.fitted(variant, found.samples()[0]).heuristic or "zero")
     if not names:
         raise InputError("heuristic is empty, so there is nothing to audit")
-    subject, seed = Subject(found, found.select(wanted)), whole("seed", keys.get("seed", 0))
-    return run([subject], list(dict.fromkeys(names)), _limits(limits), seed)
+    subject, seed = auditor.Subject(found, found.select(wanted)), whole("seed", keys.get("seed", 0))
+    return auditor.run([subject], list(dict.fromkeys(names)), _limits(limits), seed)
 
 
 def _limits(limits: dict[str, float | None] | None) -> Limits:
@@ -166,6 +157,5 @@ def _instances(problem: Any, keys: dict[str, Any]) -> InstanceSet:
 def _refuse_others(keys: dict[str, Any], known: Any) -> None:
     for key in keys:
         if key not in known:
-            raise unknown(
-                "argument for this problem and algorithm:", key, [*known, *SETTINGS, "instance"]
-            )
+            choices = [*known, *SETTINGS, "instance"]
+            raise unknown("argument for this problem and algorithm:", key, choices)

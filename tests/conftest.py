@@ -11,7 +11,6 @@ from searchlab.cli import main
 from searchlab.engine.form import Form
 
 ROOT = Path(__file__).parents[1]
-DATA = Path(os.environ.get("SEARCHLAB_TEST_DATA", ROOT.parent / "shared" / "data"))
 PATH_ALGORITHMS = [name for name, known in ALGORITHMS.items() if known.form is Form.PATH]
 
 settings.register_profile(
@@ -22,9 +21,9 @@ settings.load_profile("quick")
 
 @pytest.fixture
 def data():
-    if not DATA.is_dir():
+    if not (folder := os.environ.get("SEARCHLAB_TEST_DATA")):
         pytest.skip("the public maps and graphs are absent; SEARCHLAB_TEST_DATA names their folder")
-    return DATA
+    return ROOT / folder
 
 
 @pytest.fixture

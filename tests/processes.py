@@ -36,11 +36,9 @@ def stable(folder):
 
 
 def row_count(folder):
-    return (
-        len(pandas.read_parquet(folder, columns=["run_id"]))
-        if list(Path(folder).glob("*.parquet"))
-        else 0
-    )
+    if not list(Path(folder).glob("*.parquet")):
+        return 0
+    return len(pandas.read_parquet(folder, columns=["run_id"]))
 
 
 class Family:
@@ -68,9 +66,8 @@ class Family:
         found = []
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
-                if process.environ().get("SEARCHLAB_TEST_MARK") == self.mark and named in " ".join(
-                    process.cmdline()
-                ):
+                is_marked = process.environ().get("SEARCHLAB_TEST_MARK") == self.mark
+                if is_marked and named in " ".join(process.cmdline()):
                     found.append(process)
         return found
 

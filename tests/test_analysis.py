@@ -22,6 +22,7 @@ from searchlab.rows.schema import COLUMNS
 
 FIGURES = [name for name in analysis.__all__ if name.endswith("_plot")]
 TABLES = sorted(set(analysis.__all__) - {*FIGURES, "report"})
+GAME_COLUMNS = {"cost": None, "value": 0, "leaves": 16, "peak_stored": 5}  # searched 4 deep
 
 
 def run(variant, instance, generated=10, status="solved", optimum=(4, 4), **columns):
@@ -220,7 +221,7 @@ def test_many_depths_go_in_bands():
 
 
 def test_only_games_fall_back_to_ebf():
-    game = run("a", 1, 30, optimum=None, problem="game", cost=None, value=0, leaves=16)
+    game = run("a", 1, 30, optimum=None, problem="game", **GAME_COLUMNS)
     means = analysis.means(frame(game, run("a", 1, 30, optimum=None)))
     assert list(means["branching"]) == approx([2, math.nan], nan_ok=True)
     assert means["leaves"][0] == approx(16)
@@ -391,8 +392,7 @@ def test_the_summary_needs_no_heavy_import():
 def test_the_notebook_and_the_manual(here, capsys):
     runpy.run_path(ROOT / "examples/analysis.py")
     assert "astar manhattan w=1.5" in capsys.readouterr().out
-    assert (here / "tradeoff.pdf").exists() and (
-        here / "results/notebook/_report/index.html"
-    ).exists()
+    assert (here / "tradeoff.pdf").exists()
+    assert (here / "results/notebook/_report/index.html").exists()
     manual = (ROOT / "docs/analysis.md").read_text()
     assert [name for name in analysis.__all__ if f"`{name}" not in manual] == []

@@ -6,6 +6,7 @@ import sys
 import pytest
 import yaml
 
+import searchlab
 from searchlab.rows.schema import COLUMNS
 from searchlab.sweep.config import compose
 from searchlab.sweep.plan import make_plan
@@ -57,9 +58,8 @@ def test_commas_in_one_board_or_cell_are_no_sweep(here):
         == len(problems("problem.start='1,0,2,3','2,1,0,3'"))
         == 2
     )
-    assert problems("problem=grid", "problem.walls=0", "problem.start=3,3", "problem.goal=(5, 6)")[
-        0
-    ].endswith("start=3 3 goal=5 6")
+    cells = "problem.start=3,3", "problem.goal=(5, 6)"
+    assert problems("problem=grid", "problem.walls=0", *cells)[0].endswith("start=3 3 goal=5 6")
     assert len(problems("problem=romania", "problem.start=Arad,Rimnicu Vilcea")) == 2
     assert problems("problem.order=left,up,right,down") == [
         "tiles 3x3 seed=0 order=left up right down"
@@ -81,6 +81,13 @@ def test_experiments(write):
         "idastar pdb direction=backward",
     ]
     assert problems("experiment=quickstart") == ["korf100"]
+
+
+def test_a_glob_leaves_out_what_does_not_fit():
+    assert planned("algorithm=glob(a*)") == ["astar manhattan"]
+    assert planned("heuristic=glob([mis*,oct*])") == ["astar misplaced"]
+    with pytest.raises(searchlab.InputError, match="alphabeta does not fit"):
+        planned("algorithm=glob(alpha*)")
 
 
 def test_a_users_preset(write):
@@ -157,9 +164,16 @@ def test_solve_is_one_search(cli):
 def test_a_trace_is_printed_and_cut_off(cli):
     _, printed = cli("solve", "problem=romania", "trace=true")
     assert "Sibiu (393), Timisoara (447), Zerind (449)" in printed and "first" not in printed
-    assert (
-        "the first 50 steps" in cli("solve", "problem=tiles", "algorithm=idastar", "trace=true")[1]
-    )
+    _, printed = cli("solve", "problem=tiles", "algorithm=idastar", "trace=true")
+    assert "the first 50 steps" in printed
+
+
+@pytest.mark.parametrize("override", ["trace=true", "picture=search.png"])
+def test_a_sweep_refuses_to_trace(cli, here, override):
+    assert cli("run", override, "workers=0")[0] == 2
+    with pytest.raises(searchlab.InputError, match="is for `searchlab solve`"):
+        searchlab.run(override, "workers=0")
+    assert not list(here.iterdir())
 
 
 def test_cfg_and_dry_run_change_nothing(cli, here):
@@ -191,8 +205,5 @@ def test_help_and_list_import_neither_ray_nor_numba(here, command):
         check=True,
     )
     imported = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
-    assert (
-        "korf100" in done.stdout
-        and "searchlab" in imported
-        and not imported & {"ray", "numba", "llvmlite"}
-    )
+    assert "korf100" in done.stdout and "searchlab" in imported
+    assert not imported & {"ray", "numba", "llvmlite"}

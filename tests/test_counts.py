@@ -41,12 +41,8 @@ def test_idastar_on_tiles(w):
     for seed, (columns, cells) in enumerate(SHAPES * 2):
         puzzle, keys = scrambled(columns, cells, 14 if w < 1 else 50, seed)
         result = solve("tiles", "idastar", w=w, **keys)
-        assert (
-            result.path,
-            result.expanded,
-            result.generated,
-            result.iterations,
-        ) == oracle.idastar(puzzle, w)
+        found = result.path, result.expanded, result.generated, result.iterations
+        assert found == oracle.idastar(puzzle, w)
 
 
 @pytest.mark.parametrize("w", [1, 1.3, 2])
@@ -119,12 +115,8 @@ def test_idastar_on_graphs():
     for seed in range(100):
         problem = oracle.random_graph(seed)
         result = solve(problem.networkx(), "idastar", start=0, goal=8)
-        assert (
-            result.path,
-            result.expanded,
-            result.generated,
-            result.iterations,
-        ) == oracle.idastar(problem, ancestors=True)
+        found = result.path, result.expanded, result.generated, result.iterations
+        assert found == oracle.idastar(problem, ancestors=True)
 
 
 @pytest.mark.parametrize("algorithm", ["astar", "idastar", "bidirectional"])

@@ -109,15 +109,11 @@ def test_it_solves_and_keeps_its_bound(write, kind, name):
         ran += 1
         assert 1 <= len(result.trace) <= 5
         if not result.solved:
-            wanders = (
-                name == "backtrack_graph" or heuristic in ("zero", "sequence") and kind == "tiles"
-            )
-            assert (
-                result.status == "node_limit"
-                and wanders
-                or result.status == "gave_up"
-                and not algorithm.complete
-            )
+            is_misled = kind == "tiles" and heuristic in ("zero", "sequence")
+            if result.status == "node_limit":
+                assert name == "backtrack_graph" or is_misled
+            else:
+                assert result.status == "gave_up" and not algorithm.complete
             continue
         if algorithm.form is Form.GAME:
             assert result.value == optimum or optimum is None

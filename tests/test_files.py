@@ -96,15 +96,8 @@ def test_tables_that_go_with_a_graph(write):
 )
 def test_names_on_the_command_line_and_in_yaml(solve_json, write, name):
     write("my roads (1).csv", f"from,to\n{name},x\nx,8\n10,1.1")
-    assert (
-        solve_json(
-            "problem=graph",
-            "problem.file=my roads (1).csv",
-            f"problem.start={name}",
-            "problem.goal=8",
-        )["cost"]
-        == 2
-    )
+    graph = "problem=graph", "problem.file=my roads (1).csv"
+    assert solve_json(*graph, f"problem.start={name}", "problem.goal=8")["cost"] == 2
     write(
         "e.yaml",
         f"problem: graph\nproblem.file: my roads (1).csv\nproblem.start: {name}\nproblem.goal: 8",

@@ -99,11 +99,10 @@ def test_a_depth_bound_hides_nothing_within_it(name):
         for bound in range(5):
             result = solve(problem, name, bound=bound)
             assert result.solved == (fewest <= bound)
-            assert (
-                result.length <= bound
-                if result.solved
-                else result.status == "gave_up" or fewest == math.inf
-            )
+            if result.solved:
+                assert result.length <= bound
+            else:
+                assert result.status == "gave_up" or fewest == math.inf
 
 
 @pytest.mark.parametrize("seed", range(0, 240, 3))

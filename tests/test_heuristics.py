@@ -50,10 +50,8 @@ def test_promises(write, preset, keys):
         h = np.zeros(len(atlas.states))
         h[rows] = heuristics.task_for(problem, name).estimates(atlas.states[rows])
         assert (h >= 0).all() and (h[rows] <= atlas.distances[rows] + 1e-9).all(), name
-        assert (
-            not promise.consistent
-            or (h[arcs["tail"]] <= arcs["cost"] + h[arcs["head"]] + 1e-9).all()
-        ), name
+        if promise.consistent:
+            assert (h[arcs["tail"]] <= arcs["cost"] + h[arcs["head"]] + 1e-9).all(), name
         checked += h.any()
     assert checked
 

@@ -17,6 +17,11 @@ from searchlab.problems import HEURISTIC_NAMES
 from searchlab.rows.schema import COLUMNS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE_COMMANDS = [
+    command
+    for path in sorted((ROOT / "examples").glob("*.py"))
+    for command in re.findall(r"^searchlab (.*)", path.read_text(), re.M)
+]
 
 
 @pytest.mark.slow
@@ -40,6 +45,13 @@ def test_its_commands_run(path, cli, write, here, monkeypatch):
             assert program.endswith("searchlab")
             status, printed = cli(*words)
             assert status == ("# fails" in line), f"{line}\n{printed}"
+
+
+@pytest.mark.parametrize("command", EXAMPLE_COMMANDS)
+def test_the_commands_in_the_examples_run(command, cli, here):
+    shutil.copytree(ROOT / "examples", here / "examples")
+    status, printed = cli(*shlex.split(command), "workers=0")
+    assert status == 0 and "solved" in printed, printed
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)

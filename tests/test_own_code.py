@@ -195,13 +195,8 @@ def test_a_users_algorithm_is_counted_and_replayed():
         return actions
 
     result = solve(oracle.parse("S>A 2, S>G 1, A>G 3"), first_rule)
-    assert (
-        result.solution,
-        result.cost,
-        result.expanded,
-        result.generated,
-        result.suboptimality,
-    ) == (["A", "G"], 5, 2, 2, 5)
+    assert (result.solution, result.cost, result.suboptimality) == (["A", "G"], 5, 5)
+    assert (result.expanded, result.generated) == (2, 2)
     assert solve("romania", lambda problem: None).status == "gave_up"
     with pytest.raises(RuntimeError, match="not possible in Arad"):
         solve("romania", lambda problem: ["Bucharest"])
@@ -224,7 +219,7 @@ def test_a_heuristic_sees_the_columns_of_queens():
         ("missionaries", "'MM'"),
         ("heuristic", "cost=26"),
         ("algorithm", "'Pitesti'"),
-        ("nim", "1 [2, "),
+        ("nim", "1.0 [2, "),
         ("matrices", "7500"),
     ],
 )

@@ -7,7 +7,7 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 from matplotlib.text import Text
-from test_analysis import AWKWARD, FIGURES, at_depth, frame, run, sweep
+from test_analysis import AWKWARD, FIGURES, GAME_COLUMNS, at_depth, frame, run, sweep
 
 from searchlab import analysis
 from searchlab.analysis import exhibits
@@ -120,11 +120,7 @@ def test_depths_come_together_and_links_open_their_problem(undrawn, tmp_path, pa
     )
 
 
-GAME = [
-    run(name, i, 30 + i, optimum=None, cost=None, value=0, leaves=16)
-    for name in "ab"
-    for i in (1, 2)
-]
+GAME = [run(name, i, 30 + i, optimum=None, **GAME_COLUMNS) for name in "ab" for i in (1, 2)]
 
 
 @pytest.mark.filterwarnings("error")

@@ -47,11 +47,8 @@ def test_a_plain_read_has_every_column_with_its_type(sweep):
 def test_load_spreads_the_options(sweep):
     sweep("problem.size=2x3", "problem.count=1", "algorithm=beam,dfs", "algorithm.bound=30")
     rows = searchlab.load("r").set_index("algorithm")
-    assert (
-        rows.loc["beam", "width"],
-        rows.loc["dfs", "algorithm.bound"],
-        rows.loc["dfs", "size"],
-    ) == (100, 30, "2x3")
+    assert rows.loc["beam", "width"] == 100
+    assert list(rows.loc["dfs", ["algorithm.bound", "size"]]) == [30, "2x3"]
 
 
 def test_only_what_is_missing_runs(sweep):
@@ -62,11 +59,8 @@ def test_only_what_is_missing_runs(sweep):
     assert len(sweep("problem.count=1", "w=2")[0]) == 6
     history = [json.loads(line) for line in store.Path("r/_history.jsonl").read_text().splitlines()]
     assert [entry["runs"] for entry in history] == [2, 0, 4, 0]
-    assert (
-        "w=2.0" in history[1]["command"]
-        and history[0]["config"]["w"] == 2
-        and "numba" in history[0]["versions"]
-    )
+    assert "w=2.0" in history[1]["command"]
+    assert history[0]["config"]["w"] == 2 and "numba" in history[0]["versions"]
 
 
 def test_a_raised_limit_runs_again_and_a_lowered_one_does_not(sweep):
@@ -200,11 +194,8 @@ def test_a_reader_always_sees_whole_files_and_no_row_twice(here, monkeypatch):
         while writer.is_alive():
             assert pandas.read_parquet(here)["run_id"].is_unique
             reads += 1
-    assert (
-        reads > 3
-        and len(pandas.read_parquet(here)) == 1500
-        and len(list(here.glob("*.parquet"))) == 8
-    )
+    assert reads > 3
+    assert len(pandas.read_parquet(here)) == 1500 and len(list(here.glob("*.parquet"))) == 8
 
 
 def test_the_stored_format_opens_whole_and_is_resumed(sweep):

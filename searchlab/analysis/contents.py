@@ -51,12 +51,11 @@ def sections(runs: DataFrame, notices: DataFrame) -> list[Section]:
 
 
 def _facts(runs: DataFrame) -> str:
-    facts = [counted(runs["variant"].nunique(), "variant"), counted(len(runs), "run")]
-    facts.insert(0, counted(runs["case"].nunique(), "instance"))
+    cases, variants = runs["case"].nunique(), runs["variant"].nunique()
+    facts = [counted(cases, "instance"), counted(variants, "variant"), counted(len(runs), "run")]
     if runs["cost"].notna().any():
-        facts.append(
-            f"optimum known for {runs.loc[runs['optimal_cost'].notna(), 'case'].nunique():,}"
-        )
+        known = runs.loc[runs["optimal_cost"].notna(), "case"].nunique()
+        facts.append(f"optimum known for {known:,}")
     return " · ".join(facts)
 
 
@@ -71,9 +70,8 @@ def _overview(runs: DataFrame, notices: DataFrame) -> Section:
         solved=("solved", "sum"), **{name: (name, "nunique") for name in cases},
     )  # fmt: skip
     counts = plain(counts)
-    counts["notices"] = (
-        counts["problem"].map(notices["problem"].value_counts()).fillna(0).astype(int)
-    )
+    notices_each = notices["problem"].value_counts()
+    counts["notices"] = counts["problem"].map(notices_each).fillna(0).astype(int)
     method = "“In common” is the instances that all of a problem's compared variants solved."
     if len(counts) > MOST_PROBLEMS:
         method += f" The first {MOST_PROBLEMS} problems have a section; this overview has all."
@@ -152,14 +150,13 @@ def _quality_parts(runs: DataFrame) -> Iterator[Part]:
     if runs["suboptimality"].notna().any():
         exhibits.insert(0, _own("optimality", tables.optimality(runs)))
     if exhibits:
-        yield Part(
-            "Optimality",
+        method = (
             "Suboptimality is cost over the proved optimum, on each variant's own solved runs; its "
             "mean is arithmetic. A breach costs more than its bound times the best solution known."
-            + " Published costs are checked, to their rounding, and never taken as proof."
-            * bool(runs["published_cost"].notna().any()),
-            exhibits,
         )
+        if runs["published_cost"].notna().any():
+            method += " Published costs are checked, to their rounding, and never taken as proof."
+        yield Part("Optimality", method, exhibits)
 
     trade = tradeoff(runs)
     if trade["cost_ratio"].nunique() > 1 or (trade.groupby("series")["w"].nunique() > 1).any():
@@ -191,9 +188,7 @@ def _quality_parts(runs: DataFrame) -> Iterator[Part]:
 def _branching_name(runs: DataFrame) -> str:
     if runs["cost"].notna().any():
         return "ebf_optimal, the B with B + B² + … + B^L = nodes generated at the optimal length L"
-    return (
-        "ebf, the B with B + B² + … + B^L = nodes generated at the principal variation's length L"
-    )
+    return "ebf, the B with B + B² + … + B^L = nodes generated, where L is the depth searched"
 
 
 def _depth_parts(runs: DataFrame, several: bool) -> Iterator[Part]:

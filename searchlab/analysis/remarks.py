@@ -36,10 +36,8 @@ def _faults(runs: DataFrame) -> Remarks:
             yield problem, f"Instances {what}: {listed(wrong['instance'])}."
     for problem, failed in runs[runs["status"] == "error"].groupby("problem"):
         last_line = failed["error"].fillna("").iloc[0].strip().rpartition("\n")[2][:300]
-        yield problem, (
-            f"Runs that ended in error: {len(failed):,}, by {listed(failed['variant'])}."
-            + f" The first says: {last_line}" * bool(last_line)
-        )  # fmt: skip
+        count = f"Runs that ended in error: {len(failed):,}, by {listed(failed['variant'])}."
+        yield problem, f"{count} The first says: {last_line}" if last_line else count
 
 
 def _unequal_limits(runs: DataFrame) -> Remarks:

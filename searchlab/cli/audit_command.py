@@ -1,18 +1,14 @@
 """`searchlab audit`"""
 
 import json
-import sys
 from argparse import Namespace
-from contextlib import redirect_stdout
 from functools import reduce
 
 import numpy as np
 
 from searchlab.cli import FAILED
-from searchlab.cli.printing import complain, say
-from searchlab.cli.progress import Display
-from searchlab.cli.run_command import print_config
-from searchlab.engine import preparation
+from searchlab.cli.printing import complain, keeping_stdout_for, print_yaml, say
+from searchlab.cli.progress import showing_setup
 from searchlab.errors import InputError, whole
 from searchlab.rows import measures
 from searchlab.sweep import overrides
@@ -26,10 +22,11 @@ from searchlab.teaching.audit.result import Audit
 def main(arguments: Namespace) -> int:
     config = compose(arguments.overrides)
     if arguments.cfg:
-        return print_config(config)
+        print_yaml(config.shown())
+        return 0
     auditor.refuse_search_keys(overrides.parse(word).key for word in arguments.overrides)
     try:
-        with redirect_stdout(sys.stderr if arguments.json else sys.stdout):  # users' code may print
+        with keeping_stdout_for(arguments.json):
             found = _audit(config)
     except InputError:
         raise
@@ -49,14 +46,12 @@ def main(arguments: Namespace) -> int:
 def _audit(config: Config) -> Audit:
     plan = make_plan(config)
     names = _heuristics(plan)
-    subjects = [
-        auditor.Subject(
-            part.instances, reduce(np.union1d, [entry.indices for entry in part.entries])
-        )
-        for part in plan.parts
-    ]
+    subjects = []
+    for part in plan.parts:
+        indices = reduce(np.union1d, [entry.indices for entry in part.entries])
+        subjects.append(auditor.Subject(part.instances, indices))
     seed = whole("problem.seed", resolved(plan.settings, "problem")["problem"].get("seed", 0))
-    with Display() as display, preparation.listening(lambda *news: display.preparing(0, *news)):
+    with showing_setup():
         return auditor.run(subjects, names, plan.parts[0].entries[0].limits, seed)
 
 

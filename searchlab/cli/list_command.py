@@ -31,9 +31,8 @@ def main(arguments: Namespace) -> int:
             name: presets.description(path) for name, path in presets.experiment_files().items()
         },
     }
-    for title in (
-        [one_of("section", arguments.section, sections)] if arguments.section else sections
-    ):
+    titles = [one_of("section", arguments.section, sections)] if arguments.section else sections
+    for title in titles:
         say(title, "bold")
         width = max(map(len, sections[title]))
         for name, summary in sections[title].items():

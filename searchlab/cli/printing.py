@@ -1,9 +1,12 @@
 """Prints to the terminal. Users' text stays text: no markup, and no control codes."""
 
 import math
+import sys
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import Any
 
+import yaml
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -29,6 +32,15 @@ def say(message: object = "", style: str = "") -> None:
 
 def complain(message: object) -> None:
     console(stderr=True).print(text(message), soft_wrap=True)
+
+
+def keeping_stdout_for(json: bool) -> AbstractContextManager[object]:
+    """The user's code may print. That goes to stderr, if stdout is to hold only JSON."""
+    return redirect_stdout(sys.stderr if json else sys.stdout)
+
+
+def print_yaml(content: dict[str, Any]) -> None:
+    yaml.safe_dump(content, sys.stdout, sort_keys=False, allow_unicode=True)
 
 
 def figure(value: Any, digits: int = 6) -> str:

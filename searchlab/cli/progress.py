@@ -2,12 +2,14 @@
 
 import datetime
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Self
 
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 
 from searchlab.cli.printing import complain, console, say
+from searchlab.engine import preparation
 from searchlab.sweep.observer import Observer
 from searchlab.sweep.plan import Plan
 from searchlab.wording import counted
@@ -15,6 +17,13 @@ from searchlab.wording import counted
 LINE_SECONDS = 10.0
 QUICK_SECONDS = 0.7  # set-up that ends sooner than this is not worth a word
 _MOST_LISTED = 12
+
+
+@contextmanager
+def showing_setup() -> Iterator[None]:
+    """Tell what this process is compiling or building."""
+    with Display() as display, preparation.listening(lambda *news: display.preparing(0, *news)):
+        yield
 
 
 class Display(Observer):
@@ -34,11 +43,14 @@ class Display(Observer):
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._hide_bar()
+
+    def _hide_bar(self) -> None:
         if self._bar is not None and self._bar.live.is_started:
             self._bar.stop()
 
     def planned(self, plan: Plan, to_do: int, superseded: int) -> None:
-        self.__exit__()
+        self._hide_bar()
         self._total = to_do
         for part in plan.parts[: None if self._details else _MOST_LISTED]:
             instances = counted(max(len(entry.indices) for entry in part.entries), "instance")
@@ -52,18 +64,14 @@ class Display(Observer):
         done = f", of which {plan.size - to_do:,} are done already" if to_do < plan.size else ""
         say(f"{counted(plan.size, 'run')} into {plan.folder}{done}")
         if superseded:
-            say(
-                f"{counted(superseded, 'row')} failed, met a lower limit or went stale: see _superseded/"
-            )
+            rows = counted(superseded, "row")
+            say(f"{rows} failed, met a lower limit or went stale: see _superseded/")
 
     def preparing(self, worker: int, activity: str | None, share_done: float | None) -> None:
         before = self._activities.pop(worker, None)
         if activity:
-            self._activities[worker] = (
-                activity,
-                share_done,
-                before[2] if before else time.monotonic(),
-            )
+            since = before[2] if before else time.monotonic()
+            self._activities[worker] = activity, share_done, since
         self._show()
 
     def progressed(self, statuses: Mapping[str, int]) -> None:
@@ -79,9 +87,8 @@ class Display(Observer):
         }
         if self._bar is not None and self._task is not None:
             shares = [share for _, share, _ in activities.values() if share is not None]
-            total, done = (
-                (1, shares[0]) if shares else (self._total or None, sum(self._statuses.values()))
-            )
+            runs = self._total or None, sum(self._statuses.values())
+            total, done = (1, shares[0]) if shares else runs
             description = " · ".join(filter(None, [self._state(now), *activities]))
             self._bar.update(self._task, total=total, completed=done, description=description)
             self._bar.start()
@@ -109,10 +116,7 @@ class Display(Observer):
         if any(now - since > QUICK_SECONDS for _, _, since in self._activities.values()):
             self._first_result = None
         if self._first_result and done > self._first_result[1]:
-            left = (
-                (self._total - done)
-                * (now - self._first_result[0])
-                / (done - self._first_result[1])
-            )
+            began, done_before = self._first_result
+            left = (self._total - done) * (now - began) / (done - done_before)
             words.append(f"{datetime.timedelta(seconds=round(left))} left")
         return " · ".join(words)

@@ -1,17 +1,13 @@
 """`searchlab run`"""
 
 import shlex
-import sys
 from argparse import Namespace
 from typing import Any
 
-import yaml
-
 from searchlab.cli import FAILED, INTERRUPTED
-from searchlab.cli.printing import complain, figure, print_table, say
+from searchlab.cli.printing import complain, figure, print_table, print_yaml, say
 from searchlab.cli.progress import Display
-from searchlab.errors import InputError
-from searchlab.sweep.config import Config, compose
+from searchlab.sweep.config import compose
 from searchlab.sweep.plan import Plan, make_plan
 from searchlab.wording import counted
 
@@ -33,12 +29,11 @@ _FIGURES = _NODES | {
 def main(arguments: Namespace) -> int:
     config = compose(arguments.overrides)
     if arguments.cfg:
-        return print_config(config)
+        print_yaml(config.shown())
+        return 0
     plan = make_plan(config)
-    for key in ("trace", "picture"):
-        if plan.settings[key]:
-            raise InputError(f"{key} is for `searchlab solve`, which shows one search")
-    from searchlab.sweep import runner
+    plan.refuse_tracing()
+    from searchlab.sweep import runner  # pandas is slow to load, and bad input need not wait for it
 
     if arguments.dry_run:
         runner.preview(plan, Display(details=True))
@@ -54,15 +49,9 @@ def main(arguments: Namespace) -> int:
         return INTERRUPTED
     _print_summary(plan)
     if ledger.skipped:
-        complain(
-            f"Stopped early, as every run failed in the same way: {counted(ledger.skipped, 'run')} not tried."
-        )
+        skipped = counted(ledger.skipped, "run")
+        complain(f"Stopped early, as every run failed in the same way: {skipped} not tried.")
     return FAILED if ledger.statuses["error"] else 0
-
-
-def print_config(config: Config) -> int:
-    yaml.safe_dump(config.shown(), sys.stdout, sort_keys=False, allow_unicode=True)
-    return 0
 
 
 def _print_summary(plan: Plan) -> None:
@@ -73,9 +62,8 @@ def _print_summary(plan: Plan) -> None:
     for part in plan.parts[:_MOST_PROBLEMS]:
         if (label := part.instances.label) in by_problem:
             say(f"\n{label}", "bold")
-            _print_problem(
-                frame.take(by_problem[label]), [entry.variant.label for entry in part.entries]
-            )
+            order = [entry.variant.label for entry in part.entries]
+            _print_problem(frame.take(by_problem[label]), order)
     say("\nNodes, seconds and branching are geometric means over each variant's solved runs.")
     errors = frame[frame["status"] == "error"]
     if len(errors):
@@ -95,27 +83,18 @@ def _print_problem(rows: Any, order: list[str]) -> None:
     table = analysis.summary(rows).sort_values("variant", key=lambda labels: labels.map(place))
     is_game = rows["leaves"].notna().any()
     shown = _GAME_FIGURES if is_game else _FIGURES
-    print_table(
-        ["variant", "solved", *shown],
-        [
-            [
-                row["variant"], f"{row['solved']:,}/{row['runs']:,}",
-                *(_fixed(row[column], places) for column, places in shown.values()),
-            ]
-            for row in table.to_dict("records")
-        ],
-    )  # fmt: skip
+    cells = []
+    for row in table.to_dict("records"):
+        figures = [_fixed(row[column], places) for column, places in shown.values()]
+        cells.append([row["variant"], f"{row['solved']:,}/{row['runs']:,}", *figures])
+    print_table(["variant", "solved", *shown], cells)
     if not is_game:
         known = rows.loc[rows["optimal_cost"].notna(), "instance"].nunique()
-        say(
-            f"The optimum is known for {known:,} of {counted(rows['instance'].nunique(), 'instance')}."
-        )
+        instances = counted(rows["instance"].nunique(), "instance")
+        say(f"The optimum is known for {known:,} of {instances}.")
     if unsolved := rows.loc[rows["status"] != "solved", "status"].value_counts().to_dict():
-        say(
-            "Not solved: "
-            + ", ".join(f"{count:,} {status}" for status, count in unsolved.items())
-            + "."
-        )
+        counts = ", ".join(f"{count:,} {status}" for status, count in unsolved.items())
+        say(f"Not solved: {counts}.")
     if len(wrong := analysis.published_disagreements(rows)):
         first = wrong.iloc[0]
         found = figure(first["optimal_cost"]) or "no path"

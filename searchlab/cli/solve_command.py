@@ -2,19 +2,22 @@
 
 import json
 import math
-import sys
 import time
 from argparse import Namespace
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 from searchlab.api import solve_one
 from searchlab.cli import FAILED
-from searchlab.cli.printing import complain, figure, print_table, say
-from searchlab.cli.progress import Display
-from searchlab.cli.run_command import print_config
-from searchlab.engine import preparation
+from searchlab.cli.printing import (
+    complain,
+    figure,
+    keeping_stdout_for,
+    print_table,
+    print_yaml,
+    say,
+)
+from searchlab.cli.progress import Display, showing_setup
 from searchlab.errors import InputError, StorageError
 from searchlab.rows import identity, measures, schema
 from searchlab.solving.result import Result
@@ -28,22 +31,16 @@ _FIGURES = (
     "meeting value cost length optimal_cost published_cost suboptimality bound h_start expanded generated "
     "leaves reopened backtracks iterations peak_open peak_stored penetrance ebf seconds"
 )
-_LISTS = {
-    "open": "OPEN",
-    "closed": "CLOSED",
-    "path": "path",
-    "PS": "PS",
-    "NPS": "NPS",
-    "NSS": "NSS",
-}
+_HEADINGS = {"open": "OPEN", "closed": "CLOSED"}
 _LIST_WIDTH, _SOLUTION_WIDTH = 60, 2000
 
 
 def main(arguments: Namespace) -> int:
     config = compose(arguments.overrides)
     if arguments.cfg:
-        return print_config(config)
-    with redirect_stdout(sys.stderr if arguments.json else sys.stdout):  # the user's code may print
+        print_yaml(config.shown())
+        return 0
+    with keeping_stdout_for(arguments.json):
         plan = make_plan(config)
         if len(plan.parts) > 1 or len(plan.parts[0].entries) > 1:
             raise InputError(
@@ -59,9 +56,8 @@ def main(arguments: Namespace) -> int:
         row, result = _solve(plan, file)
     steps = result.steps if result else None
     if arguments.json:
-        print(
-            json.dumps(_finite(row | ({"trace": steps} if steps is not None else {})), default=str)
-        )
+        trace = {} if steps is None else {"trace": steps}
+        print(json.dumps(_finite(row | trace), default=str))
     else:
         _print_steps(steps or [], row, bool(result and result.trace_is_cut))
         _print_row(row)
@@ -74,31 +70,22 @@ def _solve(plan: Plan, picture: Path | None) -> tuple[dict[str, Any], Result | N
     instances, (entry,) = plan.parts[0].instances, plan.parts[0].entries
     index = instances.only(plan.settings["instances"])
     try:
-        with Display() as display, preparation.listening(lambda *news: display.preparing(0, *news)):
-            result = solve_one(
-                instances,
-                index,
-                instances.problem(index),
-                entry.variant,
-                entry.limits,
-                plan.reference_seconds,
-                plan.settings["trace"],
-                picture,
-            )
+        with showing_setup():
+            problem, trace = instances.problem(index), plan.settings["trace"]
+            variant, limits, seconds = entry.variant, entry.limits, plan.reference_seconds
+            result = solve_one(instances, index, problem, variant, limits, seconds, trace, picture)
             return result.row(), result
     except (InputError, StorageError):
         raise
     except (Exception, SystemExit) as error:
         row = identity.columns(instances, index, entry.variant, entry.limits)
-        return dict.fromkeys(schema.COLUMNS) | row | measures.finished(
-            measures.failure(error), None, time.time()
-        ), None
+        row |= measures.finished(measures.failure(error), None, time.time())
+        return dict.fromkeys(schema.COLUMNS) | row, None
 
 
 def _print_row(row: dict[str, Any]) -> None:
-    say(
-        f"{row['variant']} on {row['problem']}, instance {row['instance']}: {row['status']}", "bold"
-    )
+    title = f"{row['variant']} on {row['problem']}, instance {row['instance']}: {row['status']}"
+    say(title, "bold")
     if row["error"]:
         complain(row["error"])
     if (solution := row["solution"]) is not None:
@@ -106,9 +93,8 @@ def _print_row(row: dict[str, Any]) -> None:
         say(f"  {'solution':15} {solution[:_SOLUTION_WIDTH]}{cut}")
     for name in _FIGURES.split():
         if row[name] is not None:
-            say(
-                f"  {name:15} {figure(row[name], 3 if name == 'seconds' else 10 if 'cost' in name else 5)}"
-            )
+            digits = 3 if name == "seconds" else 10 if "cost" in name else 5
+            say(f"  {name:15} {figure(row[name], digits)}")
 
 
 def _print_steps(steps: list[dict[str, Any]], row: dict[str, Any], is_cut: bool) -> None:
@@ -119,7 +105,7 @@ def _print_steps(steps: list[dict[str, Any]], row: dict[str, Any], is_cut: bool)
     names = [name for name in names if name != "h" or row["heuristic"]]
     cells = [[_cell(step, name) for name in names] for step in steps]
     left = [n for n, name in enumerate(names) if isinstance(steps[0][name], str | list)]
-    print_table([_LISTS.get(name, name) for name in names], cells, left)
+    print_table([_HEADINGS.get(name, name) for name in names], cells, left)
     if is_cut:
         say(f"These are the first {counted(len(steps), 'step')}; trace=N shows N.")
     say()
@@ -136,9 +122,8 @@ def _cell(step: dict[str, Any], name: str) -> str:
     shown = 1
     while shown < len(entries) and len(separator.join(entries[: shown + 1])) <= _LIST_WIDTH:
         shown += 1
-    return separator.join(entries[:shown]) + (
-        f" … {len(entries) - shown:,} more" if shown < len(entries) else ""
-    )
+    more = f" … {len(entries) - shown:,} more" if shown < len(entries) else ""
+    return separator.join(entries[:shown]) + more
 
 
 def _finite(value: Any) -> Any:

@@ -110,18 +110,13 @@ class Store:
                 return None
             table = read_part(path)
             columns = table.select(measures.OPTIMALITY).to_pydict()
-            rows = table.select(["problem", "instance", "status", "cost", "generated"]).take(
-                lacking
-            )
-            for n, row in zip(lacking, rows.to_pylist(), strict=True):
-                for name, value in measures.optimality(
-                    row, optima[row["problem"], row["instance"]]
-                ).items():
+            rows = table.select(["problem", "instance", "status", "cost", "generated"])
+            for n, row in zip(lacking, rows.take(lacking).to_pylist(), strict=True):
+                optimum = optima[row["problem"], row["instance"]]
+                for name, value in measures.optimality(row, optimum).items():
                     columns[name][n] = value
-            return pyarrow.table(
-                {name: columns.get(name, table[name]) for name in table.column_names},
-                arrow_schema(),
-            )
+            whole = {name: columns.get(name, table[name]) for name in table.column_names}
+            return pyarrow.table(whole, arrow_schema())
 
         if optima:
             self._rewrite(filled)
@@ -155,11 +150,8 @@ class Store:
 def _locked(folder: Path) -> filelock.BaseFileLock:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        others = [
-            path.name
-            for path in folder.iterdir()
-            if path.name[0] not in "._" and path.suffix != ".parquet"
-        ]
+        visible = [path for path in folder.iterdir() if path.name[0] not in "._"]
+        others = [path.name for path in visible if path.suffix != ".parquet"]
         if others and not parts(folder):
             raise InputError(
                 f"out: {folder} holds other files, such as {others[0]}; results need a folder of their own"
@@ -170,12 +162,11 @@ def _locked(folder: Path) -> filelock.BaseFileLock:
         raise InputError(
             f"another sweep is writing to {folder}; wait for it, or choose another name"
         ) from None
+    except InputError:
+        raise
     except (OSError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
-        raise InputError(
-            f"out: cannot write to {folder}: {getattr(error, 'strerror', error)}"
-        ) from None
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"out: cannot write to {folder}: {reason}") from None
     return lock
 
 

@@ -32,9 +32,8 @@ def prove(
 
 
 def optimum_in(columns: dict[str, Any]) -> Optimum | None:
-    return (
-        Optimum(columns["cost"], columns["length"]) if columns["status"] == Status.SOLVED else None
-    )
+    is_solved = columns["status"] == Status.SOLVED
+    return Optimum(columns["cost"], columns["length"]) if is_solved else None
 
 
 def is_exact(heuristic: str | None, bound: float | None) -> bool:
@@ -49,8 +48,6 @@ def settles(problem: Problem, variant: Variant, columns: dict[str, Any]) -> Opti
     does not depend on which run happened to finish first.
     """
     one_length = problem.equal_costs or problem.cost_fixes_length
-    return (
-        optimum_in(columns)
-        if one_length and is_exact(variant.heuristic, columns.get("bound"))
-        else None
-    )
+    if one_length and is_exact(variant.heuristic, columns.get("bound")):
+        return optimum_in(columns)
+    return None

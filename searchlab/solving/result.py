@@ -48,8 +48,7 @@ class Result:
     @cached_property
     def solution(self) -> list[Any] | None:
         """The actions; on a graph, the nodes from the start to the goal."""
-        _, path, moves = self._outcome
-        return None if path is None or moves is None else self._problem.solution(path, moves)
+        return self._outcome.solution(self._problem)
 
     @cached_property
     def path(self) -> list[Any] | None:

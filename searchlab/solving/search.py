@@ -21,6 +21,11 @@ class Outcome(NamedTuple):
     path: Array | None = None
     moves: Array | None = None
 
+    def solution(self, problem: Problem) -> list[Any] | None:
+        if self.path is None or self.moves is None:
+            return None
+        return problem.solution(self.path, self.moves)
+
 
 def search(
     problem: Problem,
@@ -36,15 +41,13 @@ def search(
     searched = problem.reversed() if backward else problem
     if backward and (reason := heuristics.misfit(searched, heuristic)):
         raise InputError(f"heuristic={heuristic} does not fit: {reason}")
-    task, promise = (
-        heuristics.task_for(searched, heuristic),
-        heuristics.promise(searched, heuristic),
-    )
+    task = heuristics.task_for(searched, heuristic)
+    promise = heuristics.promise(searched, heuristic)
     if algorithm.two_way:
         reverse = problem.reversed()
         task.opposite = heuristics.task_for(reverse, heuristics.fitting_part(reverse, heuristic))
-    columns: dict[str, Any] = {"bound": algorithm.bound(variant, promise, problem.equal_costs)}
-    columns |= {
+    columns: dict[str, Any] = {
+        "bound": algorithm.bound(variant, promise, problem.equal_costs),
         "status": Status.UNSOLVABLE,
         "expanded": 0,
         "generated": 0,

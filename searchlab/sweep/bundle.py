@@ -30,9 +30,8 @@ class Bundle:
             if usercode.is_users(str(main)) and main.suffix == ".py":
                 depth = 0 if where.endswith(".py") else where.count(".") + (main.stem == "__init__")
                 self.roots.add(root := main.parents[depth])
-                paths = _with_imports(main, root) | set(
-                    filter(_is_data, usercode.files_read[where])
-                )
+                data = filter(_is_data, usercode.files_read[where])
+                paths = {*_with_imports(main, root), *data}
             for path in paths:
                 with open(path, "rb") as file:
                     digests.append(hashlib.file_digest(file, "sha1").hexdigest())
@@ -64,14 +63,8 @@ class Bundle:
 
 def _with_imports(main: Path, root: Path) -> set[Path]:
     """Found by reading the code, so that an import inside a function counts too."""
-    found = [
-        main,
-        *(
-            p / "__init__.py"
-            for p in main.parents
-            if root in p.parents and (p / "__init__.py").is_file()
-        ),
-    ]
+    packages = [folder / "__init__.py" for folder in main.parents if root in folder.parents]
+    found = [main, *filter(Path.is_file, packages)]
     for path in found:
         for name in _imported_names(path, root):
             for file in (name.with_name(f"{name.name}.py"), name / "__init__.py"):

@@ -16,6 +16,7 @@ from searchlab.engine.memory import machine_bytes
 from searchlab.errors import InputError
 from searchlab.sweep import janitor
 
+WAITING = "waiting for the cluster to have a core"
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 # Without this, Ray on Linux swaps 127.0.0.1 for the machine's address on its network.
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}

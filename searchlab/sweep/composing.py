@@ -29,6 +29,7 @@ USUAL_ALGORITHM = Form.PATH.usual_algorithm
 _CHOSEN = "chosen_"
 _WHOLE = ("problem.args", "ray.runtime_env")  # mappings that are one value
 _MAX_YAML_NODES = 1_000_000
+_FAILURES = (HydraException, OmegaConfBaseException, ValueError, RecursionError, AssertionError)
 
 
 class _Source(FileConfigSource):
@@ -72,15 +73,12 @@ class Composer:
         store.store("searchlab_experiment", _read(self.file))
         groups = [{group: name} for group, name in chosen.items()]
         config = self._compose([*groups, "searchlab_experiment"])
-        hydra = config.pop("hydra")
-        if any(
-            hydra["runtime"]["choices"][f"hydra/{part}"] != "basic"
-            for part in ("launcher", "sweeper")
-        ):
+        choices = config.pop("hydra")["runtime"]["choices"]
+        if {choices["hydra/launcher"], choices["hydra/sweeper"]} != {"basic"}:
             raise InputError(
                 f"{self.file}: a Hydra launcher or sweeper is not used; set workers or ray.address"
             )
-        chosen = {group: hydra["runtime"]["choices"][group] for group in GROUPS}
+        chosen = {group: choices[group] for group in GROUPS}
         inherited = flatten({group: self.preset(group, name) for group, name in chosen.items()})
         said = {
             key: value
@@ -92,9 +90,8 @@ class Composer:
         return chosen | {key.removeprefix(_CHOSEN): value for key, value in said.items()}
 
     def _preset(self, group: str, name: str) -> dict[str, Any]:
-        if not (Path("conf") / group).is_dir() and not (
-            self.file and (self.file.parent / group).is_dir()
-        ):
+        folders = [Path("conf"), self.file.parent] if self.file else [Path("conf")]
+        if not any((folder / group).is_dir() for folder in folders):
             return presets.preset(group, name)  # the same, and 50 ms sooner
         return dict(self._compose([{group: one_of(group, name, self.names(group))}])[group])
 
@@ -107,20 +104,11 @@ class Composer:
                 config = self._loader.load_configuration(
                     "searchlab_root", [], RunMode.RUN, from_shell=False
                 )
-        except (
-            HydraException,
-            OmegaConfBaseException,
-            ValueError,
-            RecursionError,
-            AssertionError,
-        ) as error:
-            if isinstance(error, InputError):
-                raise
-            reason = (
-                str(error)
-                .split("\nConfig search path")[0]
-                .replace("searchlab_experiment", str(self.file))
-            )
+        except InputError:
+            raise
+        except _FAILURES as error:
+            reason = str(error).partition("\nConfig search path")[0]
+            reason = reason.replace("searchlab_experiment", str(self.file))
             raise InputError(f"{self.file or 'conf'}: {reason.strip()}") from None
         return OmegaConf.to_container(config)
 
@@ -169,11 +157,9 @@ def _find(name: str) -> Path:
         return known[name]
     if name.endswith((".yaml", ".yml")) or "/" in name:
         short = name.rpartition(".")[0]
-        return (
-            known[short]
-            if short in known and not Path(name).exists()
-            else files.existing("experiment", name)
-        )
+        if short in known and not Path(name).exists():
+            return known[short]
+        return files.existing("experiment", name)
     raise unknown("experiment", name, known)
 
 
@@ -183,9 +169,8 @@ def _read(path: Path) -> dict[str, Any]:
         _check_size(content)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
-        raise files.at(
-            path, mark.line + 1 if mark else 1, getattr(error, "problem", error)
-        ) from None
+        line = mark.line + 1 if mark else 1
+        raise files.at(path, line, getattr(error, "problem", error)) from None
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold keys and values")
     if "hydra" in content:

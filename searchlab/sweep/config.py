@@ -13,6 +13,9 @@ from searchlab.sweep.composing import GROUPS, USUAL_ALGORITHM, Composer, flatten
 Block = dict[str, list[Any]]  # each key's values
 # One value for the whole sweep.
 SWEEP_WIDE = ("name", "out", "workers", "ray", "reference", "trace", "picture", "limits.memory_mb")
+_MAY_BE_LISTS = ("problem.args", "problem.start", "problem.goal", "ray.")  # there `[…]` is no sweep
+_OPEN_ENDED = ("problem.args.", "ray.runtime_env.")  # the user names the keys under these
+_USUAL = flatten({key: value for key, value in presets.defaults().items() if key != "defaults"})
 
 
 @dataclass
@@ -30,21 +33,20 @@ class Config:
 
     def combined(self, chosen: dict[str, Any]) -> dict[str, Any]:
         """The whole config for one value of each key. Keys that its presets lack are left out."""
+        return self._over_presets({k: v for k, v in chosen.items() if self.takes(chosen, k)})
+
+    def _over_presets(self, chosen: dict[str, Any]) -> dict[str, Any]:
         flat = dict(_USUAL)
         for group in GROUPS:
-            flat |= flatten(self.preset(group, chosen[group]), f"{group}.")
-        for key, value in chosen.items():
-            if key not in GROUPS and self.takes(chosen, key):
-                flat[key] = value
-        return nested(flat)
+            if group in chosen:
+                flat |= flatten(self.preset(group, chosen[group]), f"{group}.")
+        return nested(flat | {key: value for key, value in chosen.items() if key not in GROUPS})
 
     def takes(self, chosen: dict[str, Any], key: str) -> bool:
         group, _, rest = key.partition(".")
-        return (
-            group not in GROUPS
-            or not rest
-            or rest.split(".")[0] in self.preset(group, chosen[group])
-        )
+        if group not in GROUPS or not rest:
+            return True
+        return rest.split(".")[0] in self.preset(group, chosen[group])
 
     def shown(self) -> dict[str, Any]:
         """For `--cfg job`: what all blocks share, and under `sweep` what they do not."""
@@ -54,25 +56,16 @@ class Config:
             for k, v in first.items()
             if len(v) == 1 and all(b.get(k) == v for b in self.blocks)
         }
-        flat = dict(_USUAL)
-        for group in GROUPS:
-            if group in shared:
-                flat |= flatten(self.preset(group, shared[group]), f"{group}.")
-        config = nested(flat | {key: value for key, value in shared.items() if key not in GROUPS})
         sweep = [
             {k: v if len(v) > 1 else v[0] for k, v in block.items() if k not in shared}
             for block in self.blocks
         ]
-        return config | ({"sweep": sweep} if any(sweep) else {})
-
-
-_USUAL = flatten({key: value for key, value in presets.defaults().items() if key != "defaults"})
+        return self._over_presets(shared) | ({"sweep": sweep} if any(sweep) else {})
 
 
 def compose(arguments: Iterable[str]) -> Config:
-    given = {
-        o.key: o for o in (overrides.parse(a) for a in arguments if a not in ("-m", "--multirun"))
-    }
+    parsed = [overrides.parse(word) for word in arguments if word not in ("-m", "--multirun")]
+    given = {override.key: override for override in parsed}
     experiment = given.pop("experiment").values if "experiment" in given else [None]
     if len(experiment) > 1:
         raise InputError(
@@ -81,11 +74,8 @@ def compose(arguments: Iterable[str]) -> Config:
     composer = Composer(experiment[0])
     top = composer.given()
     listed = top.pop("sweep", [{}])
-    if (
-        not listed
-        or not isinstance(listed, list)
-        or not all(isinstance(block, dict) for block in listed)
-    ):
+    are_blocks = isinstance(listed, list) and all(isinstance(block, dict) for block in listed)
+    if not (listed and are_blocks):
         raise InputError(
             f"{composer.file}: sweep must be a list of one or more blocks, each of keys and values"
         )
@@ -96,11 +86,9 @@ def compose(arguments: Iterable[str]) -> Config:
         )
     blocks = [{key: _listed(value) for key, value in (top | block).items()} for block in own]
     from_file = {key for block in blocks for key in block}
-    for key, values, _ in given.values():
+    for key, values, *_ in given.values():
         is_list = len(values) == 1 and isinstance(values[0], list)
-        if is_list and not key.startswith(
-            ("problem.args", "problem.start", "problem.goal", "ray.")
-        ):
+        if is_list and not key.startswith(_MAY_BE_LISTS):
             values = values[0]
         setters = [block for block, said in zip(blocks, own, strict=True) if key in said]
         for block in setters or blocks:
@@ -121,7 +109,9 @@ def compose(arguments: Iterable[str]) -> Config:
                 _check_key(key, added=key in added)
     # Changing what an experiment runs may leave some of its other values with nothing to apply to.
     narrowed = not given.keys().isdisjoint((*GROUPS, "heuristic", "weighting", "direction", "w"))
-    return Config(composer, blocks, set(given) if narrowed else set(given) | from_file)
+    must_fit = set(given) if narrowed else set(given) | from_file
+    # A pattern may match more than fits: `glob(*)` takes in the algorithms for games.
+    return Config(composer, blocks, must_fit - {key for key in given if given[key].is_glob})
 
 
 def _listed(value: Any) -> list[Any]:
@@ -138,15 +128,8 @@ def _check_key(key: str, added: bool) -> None:
     ]
     known = list(dict.fromkeys([*GROUPS, "experiment", *_USUAL, *in_presets]))
     is_new = added and key.partition(".")[0] not in {name.partition(".")[0] for name in known}
-    if (
-        key not in known
-        and not is_new
-        and not key.startswith(("problem.args.", "ray.runtime_env."))
-    ):
-        error = unknown("key", key, known)
-        by_ending = [name for name in known if name.endswith(f".{key}")]
-        raise (
-            InputError(f"unknown key {key!r}. Did you mean {by_ending[0]!r}?")
-            if by_ending
-            else error
-        )
+    if key in known or is_new or key.startswith(_OPEN_ENDED):
+        return
+    if by_ending := [name for name in known if name.endswith(f".{key}")]:
+        raise InputError(f"unknown key {key!r}. Did you mean {by_ending[0]!r}?")
+    raise unknown("key", key, known)

@@ -45,10 +45,8 @@ class RayExecutor:
 
         self._ray, self._ledger, self._memory_mb = ray, ledger, memory_mb
         self._task = ray.remote(num_cpus=1, max_retries=0)(sandbox.run_batch)
-        self._arguments = (
-            uuid.uuid4().hex,
-            [ray.put(shared)],
-        )  # in a list, so that it is fetched once
+        # The work is in a list, so that Ray does not fetch it for every batch.
+        self._arguments = uuid.uuid4().hex, [ray.put(shared)]
         self._fresh: Iterator[Run] = ledger.runs()
         self._returned: deque[Run] = deque()
         self._flying: dict[Any, _Batch] = {}
@@ -73,15 +71,11 @@ class RayExecutor:
             self._survey()
         while len(self._flying) <= self._slots:
             size = min(self._batch_size, self._ledger.remaining // (2 * self._slots + 1) + 1)
-            if not (
-                runs := list(itertools.islice(filter(self._ledger.is_wanted, self._queue()), size))
-            ):
+            wanted = filter(self._ledger.is_wanted, self._queue())
+            if not (runs := list(itertools.islice(wanted, size))):
                 break
-            task = (
-                self._task.options(memory=self._memory_request)
-                if self._memory_request
-                else self._task
-            )
+            memory = self._memory_request
+            task = self._task.options(memory=memory) if memory else self._task
             stream = task.remote(*self._arguments, runs, self._memory_mb)
             self._flying[stream] = _Batch(next(self._numbers), runs)
         return bool(self._flying)
@@ -95,12 +89,9 @@ class RayExecutor:
         self._slots = int(sum(cores for cores, _ in nodes))
         wanted = (self._memory_mb or 0) * 2**20
         # A request that no node can meet would wait for ever.
-        self._memory_request = int(
-            min(wanted, max((memory for _, memory in nodes), default=wanted))
-        )
-        self._ledger.observer.preparing(
-            -1, None if nodes else "waiting for the cluster to have a core", None
-        )
+        largest = max((memory for _, memory in nodes), default=wanted)
+        self._memory_request = int(min(wanted, largest))
+        self._ledger.observer.preparing(-1, None if nodes else cluster.WAITING, None)
 
     def _read(self, stream: Any) -> None:
         batch, errors = self._flying[stream], self._ray.exceptions

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from searchlab.algorithms import ALGORITHMS
+from searchlab.algorithms.declaration import Variant
 from searchlab.engine.promise import Promise
 from searchlab.rows import identity, measures
 from searchlab.rows.measures import Optimum
@@ -38,40 +39,28 @@ class Ledger:
         self._futile: set[tuple[int, int]] = set()
 
     def has_work(self) -> bool:
-        return bool(self.remaining) or any(
-            self._to_prove(standing).any() for standing in self.standings
-        )
+        proofs = (self._to_prove(standing).any() for standing in self.standings)
+        return bool(self.remaining) or any(proofs)
 
     def runs(self) -> Iterator[Run]:
         """An instance at a time. Runs that may be exact go first, and can spare the reference."""
         for part, standing in enumerate(self.standings):
-            variants = [entry.variant for entry in standing.part.entries]
-            exact = [
-                reference.is_exact(
-                    v.heuristic, ALGORITHMS[v.algorithm].bound(v, Promise.CONSISTENT, True)
-                )
-                for v in variants
-            ]
+            exact = [_may_be_exact(entry.variant) for entry in standing.part.entries]
             flags = {entry: standing.to_do[entry] for entry in np.flatnonzero(exact).tolist()}
             flags |= {PROOF: self._to_prove(standing)} | dict(enumerate(standing.to_do))
             entries = np.array(list(flags))
             for begin in range(0, len(standing.planned), 1024):
-                chunk = np.stack(
-                    [column[begin : begin + 1024] for column in flags.values()], axis=1
-                )
-                indices, columns = np.nonzero(chunk)
-                for index, entry in zip(
-                    (indices + begin).tolist(), entries[columns].tolist(), strict=True
-                ):
-                    yield part, index, entry
+                chunk = [column[begin : begin + 1024] for column in flags.values()]
+                offsets, columns = np.nonzero(np.stack(chunk, axis=1))
+                for offset, entry in zip(offsets.tolist(), entries[columns].tolist(), strict=True):
+                    yield part, begin + offset, entry
 
     def is_wanted(self, run: Run) -> bool:
         """Asked just before a run is sent."""
         part, index, entry = run
         if entry == PROOF:
-            all_futile = self._futile and all(
-                (part, n) in self._futile for n in range(len(self.standings[part].to_do))
-            )
+            entries = range(len(self.standings[part].to_do))
+            all_futile = self._futile and all((part, n) in self._futile for n in entries)
             return math.isnan(self.standings[part].costs[index]) and not all_futile
         if (part, entry) in self._futile:
             self.skipped += 1
@@ -119,9 +108,8 @@ class Ledger:
         proved: dict[tuple[str, str], Optimum] = {}
         by_runs: dict[tuple[str, str], Optimum] = {}
         for chunk in table.filter(table["optimal_cost"].is_null()).to_batches(10_000):
-            for problem, instance, heuristic, bound, cost, length, _ in zip(
-                *chunk.to_pydict().values(), strict=True
-            ):
+            rows = zip(*chunk.to_pydict().values(), strict=True)
+            for problem, instance, heuristic, bound, cost, length, _ in rows:
                 standing, key = by_label.get(problem), (problem, instance)
                 index = standing.part.instances.index(instance) if standing else None
                 if standing is None or index is None:
@@ -133,23 +121,17 @@ class Ledger:
                     and reference.is_exact(heuristic, bound)
                     and not self._awaits_proof(standing, index)
                 ):
-                    by_runs[key] = min(
-                        Optimum(cost, length), by_runs.get(key, Optimum(math.inf, 0))
-                    )
+                    found = Optimum(cost, length)
+                    by_runs[key] = min(found, by_runs.get(key, found))
         self.store.fill(by_runs | proved)
 
     def _awaits_proof(self, standing: Standing, index: int) -> bool:
-        return self._reference_seconds != 0 and bool(
-            standing.planned[index] and not standing.unproved[index]
-        )
+        is_open = standing.planned[index] and not standing.unproved[index]
+        return self._reference_seconds != 0 and bool(is_open)
 
     def _to_prove(self, standing: Standing) -> Any:
-        return (
-            standing.planned
-            & np.isnan(standing.costs)
-            & ~standing.unproved
-            & (self._reference_seconds != 0)
-        )
+        unknown = standing.planned & np.isnan(standing.costs)
+        return unknown & ~standing.unproved & (self._reference_seconds != 0)
 
     def _count_failure(self, part: int, entry: int, error: str) -> None:
         """Failures are alike if they have the same kind and place, whatever state they name."""
@@ -159,6 +141,11 @@ class Ledger:
         self._failures[part, entry, way] += 1
         if self._failures[part, entry, way] >= FUTILE_AFTER:
             self._futile.add((part, entry))
+
+
+def _may_be_exact(variant: Variant) -> bool:
+    bound = ALGORITHMS[variant.algorithm].bound(variant, Promise.CONSISTENT, True)
+    return reference.is_exact(variant.heuristic, bound)
 
 
 def _optimum(standing: Standing, index: int) -> Optimum | None:

@@ -18,6 +18,7 @@ from searchlab.solving.variants import CHOICES
 
 MAX_VALUES = 1_000_000
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _FUNCTION = re.compile(
     r"(range|choice|glob|sort|shuffle|tag|interval|int|float|str|bool)\(.*\)", re.S
 )
@@ -27,6 +28,7 @@ class Override(NamedTuple):
     key: str
     values: list[Any]
     adds: bool = False  # `+key=`: the key need not exist
+    is_glob: bool = False
 
 
 def parse(argument: str) -> Override:
@@ -41,16 +43,13 @@ def parse(argument: str) -> Override:
             f"{key} is not used: searchlab sweeps by itself, with commas or range(). Use workers=N, "
             "or ray.address=auto for a cluster, and out=FOLDER"
         )
-    if not text_is_storable(argument):
+    if _UNSTORABLE.search(argument):
         raise InputError(f"{key}: the value is not valid text")
     values = [None] if prefix == "~" else list(_values(key, text.strip()))
     if not values:
         raise InputError(f"{key}={text} gives no values, so there is nothing to run")
-    return Override(key, values, adds=prefix in ("+", "++"))
-
-
-def text_is_storable(text: str) -> bool:
-    return not re.search("[\0\ud800-\udfff]", text)
+    is_glob = bool(text) and text.strip().startswith("glob(")
+    return Override(key, values, adds=prefix in ("+", "++"), is_glob=is_glob)
 
 
 def _values(key: str, text: str) -> Iterator[Any]:
@@ -64,9 +63,8 @@ def _values(key: str, text: str) -> Iterator[Any]:
             raise InputError(f"{key}={text} has an empty value; null means none")
         else:
             bare = re.sub(r"\\([ ,=:()\[\]{}])", r"\1", item)
-            yield presets.scalar(
-                bare.lower() if bare in ("True", "False") and "args" in key else bare
-            )
+            is_pythons_flag = bare in ("True", "False") and "args" in key
+            yield presets.scalar(bare.lower() if is_pythons_flag else bare)
 
 
 def _items(text: str) -> Iterator[str]:

@@ -55,6 +55,11 @@ class Plan:
     def size(self) -> int:
         return sum(len(entry.indices) for part in self.parts for entry in part.entries)
 
+    def refuse_tracing(self) -> None:
+        for key in ("trace", "picture"):
+            if self.settings[key]:
+                raise InputError(f"{key} is for `searchlab solve`, which shows one search")
+
 
 def make_plan(config: Config) -> Plan:
     usercode.unload()
@@ -74,6 +79,7 @@ def make_plan(config: Config) -> Plan:
     wide = resolved(first, "name", "out", "workers", "ray", "reference", "limits")
     chosen = dict.fromkeys(str(name) for block in config.blocks for name in block["problem"])
     name = str(config.experiment or "+".join(chosen) if wide["name"] is None else wide["name"])
+    folder = Path("results", name) if wide["out"] is None else Path(str(wide["out"])).expanduser()
     workers = None if wide["workers"] is None else whole("workers", wide["workers"], 0, 4096)
     address, seconds = wide["ray"]["address"], wide["reference"]["seconds"]
     if address is not None and workers is not None:
@@ -81,12 +87,16 @@ def make_plan(config: Config) -> Plan:
     if not isinstance(wide["ray"]["runtime_env"], dict | None):
         raise InputError("ray.runtime_env must be a mapping, as in ray.runtime_env={pip:[scipy]}")
     return Plan(
-        list(planner.parts.values()), list(planner.notes),
-        Path("results", name) if wide["out"] is None else Path(str(wide["out"])).expanduser(),
-        workers, None if address in (None, "local") else str(address), wide["ray"]["runtime_env"],
-        wide["limits"]["memory_mb"] == "auto",
-        None if seconds is None else number("reference.seconds", seconds), first,
-    )  # fmt: skip
+        parts=list(planner.parts.values()),
+        notes=list(planner.notes),
+        folder=folder,
+        workers=workers,
+        address=None if address in (None, "local") else str(address),
+        runtime_env=wide["ray"]["runtime_env"],
+        memory_is_auto=wide["limits"]["memory_mb"] == "auto",
+        reference_seconds=None if seconds is None else number("reference.seconds", seconds),
+        settings=first,
+    )
 
 
 def _with_states_joined(config: Config, block: Block) -> Iterator[Block]:
@@ -97,11 +107,10 @@ def _with_states_joined(config: Config, block: Block) -> Iterator[Block]:
         for key in own.keys() & {"problem.start", "problem.goal", "problem.order"}:
             text = ",".join(map(str, own[key]))
             if len(own[key]) > 1 and text.count(",") < len(own[key]) and kind in problems.DOMAINS:
-                is_one = (
-                    " " not in text and kind != "game_tree"
-                    if key == "problem.order"
-                    else problems.DOMAINS[kind].is_one_state(text)
-                )
+                if key == "problem.order":
+                    is_one = " " not in text and kind != "game_tree"
+                else:
+                    is_one = problems.DOMAINS[kind].is_one_state(text)
                 own[key] = [text] if is_one else own[key]
         yield own
 

@@ -65,9 +65,8 @@ def resume(plan: Plan, bundle: Bundle) -> Resumption:
     by_label = {standing.part.instances.label: standing for standing in resumption.standings}
     limits = [f"limit_{name}" for name in _LIMIT_OF.values()]
     entries: dict[str, dict[str, int]] = {}
-    for chunk in read_columns(plan.folder, [*_COLUMNS.split(), "variant", *limits]).to_batches(
-        10_000
-    ):
+    stored = read_columns(plan.folder, [*_COLUMNS.split(), "variant", *limits])
+    for chunk in stored.to_batches(10_000):
         for row in chunk.to_pylist():
             if standing := by_label.get(row["problem"]):
                 if row["problem"] not in entries:
@@ -92,9 +91,8 @@ def _keep(row: dict[str, Any], standing: Standing, entry: int | None) -> bool:
         return True
     if row["code_digest"] != standing.code_digests[entry]:
         return False
-    if standing.to_do[entry][index] and _deserves_another_try(
-        row, standing.part.entries[entry].limits
-    ):
+    limits = standing.part.entries[entry].limits
+    if standing.to_do[entry][index] and _deserves_another_try(row, limits):
         return False
     standing.to_do[entry][index] = False
     return True

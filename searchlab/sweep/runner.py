@@ -43,6 +43,7 @@ def run(*overrides: str) -> pandas.DataFrame:
     """
     config = compose(overrides)
     plan = make_plan(config)
+    plan.refuse_tracing()
     run_plan(plan, config, overrides, Observer())
     return load(plan.folder)
 
@@ -79,11 +80,8 @@ def run_plan(plan: Plan, config: Config, arguments: Sequence[str], observer: Obs
         variants = [
             [(entry.variant, entry.limits) for entry in part.entries] for part in plan.parts
         ]
-        work = Work(
-            [part.instances for part in plan.parts],
-            variants,
-            Limits(plan.reference_seconds, memory_mb),
-        )
+        instances = [part.instances for part in plan.parts]
+        work = Work(instances, variants, Limits(plan.reference_seconds, memory_mb))
         if not workers:
             run_here(work, ledger)
             return ledger
@@ -96,7 +94,7 @@ def run_plan(plan: Plan, config: Config, arguments: Sequence[str], observer: Obs
 
 def _smallest_share(observer: Observer) -> float:
     while not (nodes := cluster.nodes()):
-        observer.preparing(-1, "waiting for the cluster to have a core", None)
+        observer.preparing(-1, cluster.WAITING, None)
         time.sleep(1)
     # Ray offers about 70% of a node's memory, and `safe_memory_mb` expects the whole.
     return min(memory / cores for cores, memory in nodes) / 0.7
@@ -109,14 +107,14 @@ def _share_memory(plan: Plan, bytes_a_core: float) -> None:
 
 
 def _provenance(config: Config, arguments: Sequence[str], to_do: int) -> dict[str, Any]:
+    packages = {name: importlib.metadata.version(name) for name in _PACKAGES}
     return {
         "started_at": datetime.datetime.now(datetime.UTC).isoformat(),
         "command": ["searchlab", "run", *arguments],
         "working_folder": os.getcwd(),
         "runs": to_do,
         "config": config.shown(),
-        "versions": {"searchlab": __version__, "python": platform.python_version()}
-        | {name: importlib.metadata.version(name) for name in _PACKAGES},
+        "versions": {"searchlab": __version__, "python": platform.python_version(), **packages},
         "platform": f"{sys.platform} {platform.machine()}",
     }
 

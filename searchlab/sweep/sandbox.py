@@ -64,9 +64,8 @@ def _close_current() -> None:
 class Sandbox:
     def __init__(self, sweep_id: str, work: bytes) -> None:
         self.sweep_id, self._work = sweep_id, work
-        self._scratch = Path(
-            tempfile.mkdtemp(prefix="searchlab-", dir=os.environ.get(janitor.SCRATCH))
-        )
+        janitors_folder = os.environ.get(janitor.SCRATCH)
+        self._scratch = Path(tempfile.mkdtemp(prefix="searchlab-", dir=janitors_folder))
         (its_requests, self._requests), (self._replies, its_replies) = os.pipe(), os.pipe()
         arguments = map(str, (its_requests, its_replies, os.getpid(), self._scratch))
         with open(self._scratch / "stderr", "wb") as stderr:
@@ -111,10 +110,8 @@ class Sandbox:
                 return not results
             if stopped := watch.breach(self._private_mb()) if alive else self._crash():
                 self._kill()
-                yield [
-                    *news,
-                    (messages.STOPPED, pickle.dumps(finished(stopped, None, time.time()))),
-                ]
+                columns = finished(stopped, None, time.time())
+                yield [*news, (messages.STOPPED, pickle.dumps(columns))]
                 return False
             if news and time.monotonic() - reported > REPORT_SECONDS:
                 yield news
@@ -145,11 +142,9 @@ class Sandbox:
 
     def _crash(self) -> dict[str, Any]:
         code = self._process.returncode
-        how = (
-            f"was killed by {signal.Signals(-code).name}"
-            if code < 0
-            else f"exited with status {code}"
-        )
+        how = f"exited with status {code}"
+        if code < 0:
+            how = f"was killed by {signal.Signals(-code).name}"
         said = (self._scratch / "stderr").read_bytes()[-4000:].decode(errors="replace")
         said = said.partition("\nExtension modules:")[0].strip()
         return {"status": "error", "error": f"{said}\nthe searching process {how}".strip()}
@@ -200,8 +195,6 @@ class _Watch:
                 "seconds": self._seconds,
                 "memory_bytes": int(used * 2**20),
             }
-        return (
-            {"status": "time_limit", "seconds": self._seconds}
-            if self._seconds > self._allowed_seconds
-            else None
-        )
+        if self._seconds > self._allowed_seconds:
+            return {"status": "time_limit", "seconds": self._seconds}
+        return None

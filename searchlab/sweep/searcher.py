@@ -40,10 +40,8 @@ def main(requests_fd: int, replies_fd: int, parent: int, scratch: Path) -> None:
             while True:
                 began = time.monotonic()
                 for run in pickle.load(requests):
-                    send(
-                        messages.FINISHED,
-                        work.do(run, lambda limit: send(messages.CLOCK_STARTED, limit)),
-                    )
+                    columns = work.do(run, lambda limit: send(messages.CLOCK_STARTED, limit))
+                    send(messages.FINISHED, columns)
                     if time.monotonic() - began > BATCH_SECONDS:
                         break
                 send(messages.BATCH_OVER, None)

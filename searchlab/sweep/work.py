@@ -37,15 +37,13 @@ class Work:
             made = time.perf_counter() - began
             if entry == PROOF:
                 limits = self.proof_limits
-                return {
-                    "optimum": reference.prove(problem, limits, lambda: on_start(limits.seconds))
-                }
+                optimum = reference.prove(problem, limits, lambda: on_start(limits.seconds))
+                return {"optimum": optimum}
             variant, limits = self.variants[part][entry]
-            columns, path, moves = search(
-                problem, variant, limits, on_start=lambda: on_start(limits.seconds)
-            )
+            outcome = search(problem, variant, limits, on_start=lambda: on_start(limits.seconds))
+            columns = outcome.columns
             columns["setup_seconds"] += made
-            solution = None if path is None or moves is None else problem.solution(path, moves)
+            solution = outcome.solution(problem)
             if optimum := reference.settles(problem, variant, columns):
                 columns["optimum"], self._settled = optimum, ((part, index), optimum)
             return measures.finished(columns, solution, time.time())

@@ -167,11 +167,8 @@ def _numbers(finding: Finding, name: str, example: Counterexample) -> Iterator[s
         distance = at.distance or 0.0
         show = _formatter(at.h, distance)
         line = f"h = {show(at.h)}, but h* {'=' if at.distance_is_exact else '≤'} {show(distance)}"
-        yield (
-            f"{line}, by: {_cut(solution_text(example.path), _PATH_WIDTH)}"
-            if example.path
-            else line
-        )
+        by = f", by: {_cut(solution_text(example.path), _PATH_WIDTH)}" if example.path else ""
+        yield line + by
 
 
 def _formatter(one: float, other: float) -> Callable[[float], str]:

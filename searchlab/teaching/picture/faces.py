@@ -66,11 +66,10 @@ def _board(board: Sequence[str | None], columns: int) -> Drawing:
     ]
     for at, tile in enumerate(board):
         x, y = left + at % columns * side, at // columns * side
-        shapes.append(
-            Text(x + side / 2, y + side / 2 + 5, tile, 14)
-            if tile is not None
-            else Box(x, y, side, side, FAINT)
-        )
+        if tile is None:
+            shapes.append(Box(x, y, side, side, FAINT))
+        else:
+            shapes.append(Text(x + side / 2, y + side / 2 + 5, tile, 14))
     return Drawing(width, height, tuple(shapes))
 
 
