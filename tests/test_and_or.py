@@ -97,7 +97,7 @@ def test_seeded_graphs_have_their_dynamic_programs_cost(size):
     for instance in range(1, 11):
         keys = {"size": size, "instance": instance}
         result, exact = solve("andor", **keys), solve("andor", heuristic="perfect", **keys)
-        assert (result.cost if result.solved else math.inf) == exact.h_start
+        assert result.cost == exact.h_start
 
 
 def test_a_chain_of_matrices():
@@ -152,3 +152,40 @@ def test_a_sweep_proves_the_optima(here, cli):
     assert len(solved) > 40 and (solved["suboptimality"] <= solved["bound"]).all()
     assert solved.query("w == 1")["is_optimal"].all() and not solved["is_optimal"].all()
     assert cli("report", "results/andor")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("rows", "keys", "cost"),
+    [
+        (
+            "tea,boil water + leaves,1\ncoffee,boil water,1",
+            {"start": "coffee", "goal": "boil water"},
+            1,
+        ),
+        ("top,R&D + y,1\nR&D,x,1", {}, 2),
+        ("tea,boil water,1", {"goal": "boil water"}, 1),
+        ("a,b c,1\na,d,0", {"goal": ["b", "c"]}, 1),
+        ("a,b c,1\nb,d,1", {"goal": "c d"}, 2),
+    ],
+)
+def test_names_stay_whole(write, rows, keys, cost):
+    assert solve("andor", file=write("g.csv", f"problem,parts,cost\n{rows}"), **keys).cost == cost
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("problem,parts\ntea,boil water", "one name or several"),
+        ("problem,part1,part2,cost\na,b,c,1", "one column headed parts"),
+        ("problem,cost\ntea,1", "one column headed parts"),
+        ("problem,parts,cost\na,b,-1", "line 2"),
+    ],
+)
+def test_what_is_unclear_is_refused(write, text, message):
+    with pytest.raises(InputError, match=message):
+        solve("andor", file=write("g.csv", text))
+
+
+def test_a_cost_cannot_overflow_unnoticed():
+    with pytest.raises(OverflowError):
+        solve(Listed({str(n): [([str(n + 1)] * 2, 1)] for n in range(1100)}, ["1100"]))

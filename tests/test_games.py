@@ -201,3 +201,33 @@ def test_better_order_brings_the_branching_factor_down(here, cli):
     assert 3 < falling[-1] == ebf["best", "zero"] < 3.6
     assert not (here / "results/move_ordering/_unproved.jsonl").exists()
     assert cli("report", "results/move_ordering")[0] == 0
+
+
+def test_an_infinite_estimate_ties_with_an_infinite_utility():
+    result = solve(Nested([[0], math.inf]), heuristic=lambda state, goal: math.inf, bound=1)
+    assert (result.value, result.solution) == (math.inf, [0])
+
+
+def test_a_game_for_aima_python():
+    class Nim:
+        initial = (6, "a")
+        actions = staticmethod(lambda state: range(1, min(state[0], 3) + 1))
+        result = staticmethod(lambda state, taken: (state[0] - taken, "ab"[state[1] == "a"]))
+        utility = staticmethod(lambda state, player: 1 if state[1] == player else -1)
+        terminal_test = staticmethod(lambda state: state[0] == 0)
+        to_move = staticmethod(lambda state: state[1])
+
+    assert (solve(Nim()).value, solve(Nim()).solution[0]) == (1, 1)
+
+
+def test_mistaken_forms_are_named(write):
+    with pytest.raises(TypeError, match=r"must yield \(action, state\)"):
+        solve(type("Bare", (Nested,), {"successors": lambda self, state: ["zw"]})([1]))
+    with pytest.raises(TypeError, match=r"must yield \(action, a hashable state, cost\)"):
+        solve(type("WithGoal", (Nested,), {"is_goal": lambda self, state: False})([1]))
+    write(
+        "mixed.py",
+        "from types import SimpleNamespace as Of\nclass Set:\n    instances = lambda: [(1, Of(utility=0)), (2, Of())]",
+    )
+    with pytest.raises(InputError, match="mixes a game and a search for a path"):
+        solve("mixed.py:Set", instance=1)

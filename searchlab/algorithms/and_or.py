@@ -225,6 +225,8 @@ def _next(graph: Graph) -> int:
 
 
 class AoStar(Search):
+    first_steps = 256  # one step may revise the whole graph
+
     def __init__(self, task: Task, variant: Variant, budget: Budget) -> None:
         self.task, self.budget, self.w, memory = task, budget, variant.w, budget.memory
         self.root, tally = int(task.start[0]) + 1, record(_TALLY)

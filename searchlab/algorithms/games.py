@@ -1,6 +1,5 @@
 """Minimax and alpha-beta, as one loop. Values are MAX's."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,7 +94,7 @@ def _visit(
     if count == 0:
         level.value, tally.event = utility(space, state), _OVER
     elif row > rules.max_depth:
-        level.value, tally.event = estimate(space, estimator, state), _DEEP
+        level.value, tally.event = _estimate(space, estimator, state), _DEEP
     else:
         tally.needed = frame.end + count
         if tally.expanded >= max_expanded:
@@ -115,6 +114,13 @@ def _visit(
     tally.leaves += tally.event != _EXPANDED
     tally.pending = False
     return PAUSED
+
+
+@inline
+def _estimate(space: Space, estimator: Estimator, state: Array) -> float:
+    """An infinite one ties with an infinite utility."""
+    h = estimate(space, estimator, state)
+    return h if abs(h) < HOPELESS else h * np.inf
 
 
 @inline
@@ -178,8 +184,7 @@ class GameSearch(Search):
         return counters | ({"value": self.value(1)} if self.solved else {})
 
     def value(self, row: int, name: str = "value") -> float:
-        value = float(self.levels[row][name])
-        return value + 0.0 if abs(value) < HOPELESS else math.copysign(math.inf, value)
+        return float(self.levels[row][name]) + 0.0  # never -0.0
 
 
 def _width(key: str, value: Any) -> int | None:

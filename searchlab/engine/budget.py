@@ -51,13 +51,14 @@ class Budget:
         return Status.MEMORY_LIMIT if self.memory.peak > self.memory.limit else None
 
     def drive(self, search: Search) -> Status:
-        steps = 1 if self.interpreted else 1 << 14
+        steps = 1 if self.interpreted else search.first_steps
         while not (status := self.spent()):
-            before, prepared = self.seconds, preparation.clock.seconds
+            before, prepared, used = self.seconds, preparation.clock.seconds, self.memory.used
             if status := search.advance(steps):
                 break
             if preparation.clock.seconds != prepared:
                 self._resident_before = 0  # the compiler's memory is not the search's
-            speed_up = min(4, SLICE_SECONDS / max(self.seconds - before, 1e-9))
+            most = 4 if self.memory.used == used else 1  # a slice that ran out of room ended early
+            speed_up = min(most, SLICE_SECONDS / max(self.seconds - before, 1e-9))
             steps = max(1, min(int(steps * speed_up), 1 << 22))
         return status

@@ -79,6 +79,8 @@ class Task:
 class Search(ABC):
     """A search in progress."""
 
+    first_steps = 1 << 14  # so many take a few milliseconds at most
+
     @abstractmethod
     def advance(self, steps: int) -> Status | None:
         """Take about `steps` steps. None means that there is more to do."""

@@ -18,6 +18,7 @@ USUAL_SIZE, MAX_SIZE, MAX_CONNECTORS = 40, 200_000, 1_000_000
 _PROBLEMS = ("problem", "node", "from", "parent", "source", "task", "state")
 _PARTS = ("parts", "subproblems", "children", "successors", "to", "target", "targets")
 _COSTS = ("cost", "weight")
+_MARKS = "+;,&"
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
@@ -36,27 +37,34 @@ def load(options: dict[str, Any]) -> InstanceSet:
 
 
 def _random(size: int, seed: int, number: int) -> AndOrProblem:
-    """Parts are among the next quarter of the problems, so many are shared. Some have no way on."""
+    """Parts are among the next quarter of the problems, so many are shared. Some are dead ends."""
     rng, names = instances.random_for(seed, number), [f"n{n}" for n in range(size)]
     reduced, reach, connectors = size - 1 - size // 8, 2 + size // 4, []
-    for n, name in enumerate(names[:reduced]):
+    dead = {n for n in range(1, reduced) if rng.random() < 0.05}
+    for n in sorted(set(range(reduced)) - dead):
         later = range(n + 1, min(n + 1 + reach, size))
-        for place in range(0 if n and rng.random() < 0.05 else rng.randint(1 + (n == 0), 3)):
-            parts = sorted(rng.sample(later, min(rng.randint(1, 3), len(later))))
-            connectors.append(
-                Connector(name, place, tuple(names[p] for p in parts), rng.randint(1, 9))
-            )
+        for place in range(rng.randint(1 + (n == 0), 3)):
+            parts = set(rng.sample(later, min(rng.randint(1, 3), len(later))))
+            if place == 0:  # so that there is a solution
+                parts = parts - dead or {size - 1}
+            named = tuple(names[part] for part in sorted(parts))
+            connectors.append(Connector(names[n], place, named, rng.randint(1, 9)))
     return AndOrProblem(connectors, names[reduced:], names[0])
 
 
 def _from_file(options: dict[str, Any]) -> InstanceSet:
     path = files.existing("problem.file", options["file"])
-    connectors = _read(path)
+    goal = options["goal"]
+    goals = list(
+        map(str, goal if isinstance(goal, list | tuple) else [] if goal is None else [goal])
+    )
+    connectors = _read(path, [part for text in goals for part in (text, *_split(text, _MARKS))])
     reduced = dict.fromkeys(way.problem for way in connectors)
     names = reduced | dict.fromkeys(part for way in connectors for part in way.parts)
     start = connectors[0].problem if options["start"] is None else str(options["start"])
-    if options["goal"] is not None:
-        primitive = [one_of("problem.goal", n, names) for n in _names(str(options["goal"]), names)]
+    if goal is not None:
+        listed = _lists("problem.goal", goals, names)
+        primitive = [one_of("problem.goal", name, names) for some in listed for name in some]
     else:
         says_which = any(not way.parts for way in connectors)
         primitive = [] if says_which else [name for name in names if name not in reduced]
@@ -74,14 +82,17 @@ def _from_file(options: dict[str, Any]) -> InstanceSet:
     return InstanceSet("andor", named, {start: problem}.__getitem__, [start], content=content)
 
 
-def _read(path: Path) -> list[Connector]:
+def _read(path: Path, goals: list[str]) -> list[Connector]:
     table = files.read_table(path, _PROBLEMS + _PARTS + _COSTS, number_column=2)
     if len(table.rows) > MAX_CONNECTORS:
         raise InputError(f"{path} is past the limit of {MAX_CONNECTORS:,} connectors")
+    if table.header and table.column(_PARTS) is None:
+        raise InputError(
+            f"{path} needs one column headed parts, with all of a connector's in a cell"
+        )
     of_problems, of_parts = table.columns((_PROBLEMS, _PARTS), 0, "a problem and its parts")
     problems = table.texts(of_problems)
-    known = set(problems)
-    parts = [_names(row[of_parts], known) for row in table.rows]
+    parts = _lists(str(path), [row[of_parts] for row in table.rows], {*problems, *goals})
     column = table.column(_COSTS, "of costs")
     if column is None and len(table.rows[0]) > 2:
         if table.header or len(table.rows[0]) > 3:
@@ -95,9 +106,19 @@ def _read(path: Path) -> list[Connector]:
     return [Connector(problems[n], n, parts[n], float(costs[n])) for n in range(len(problems))]
 
 
-def _names(text: str, known: Collection[str]) -> tuple[str, ...]:
-    """Separated by `+`, `&`, `,` or `;`, or failing those by spaces, unless it is one known name."""
-    if text in known:
-        return (text,)
-    marked = [name.strip() for name in re.split(r"[+&,;]", text)]
-    return tuple(filter(None, marked if len(marked) > 1 else text.split()))
+def _lists(source: str, cells: list[str], names: Collection[str]) -> list[tuple[str, ...]]:
+    """The names in each cell. One separator serves them all, and a known name is never split."""
+    others = [cell for cell in cells if cell not in names]
+    mark = next((mark for mark in _MARKS if any(mark in cell for cell in others)), None)
+    if mark is None and (spaced := [cell for cell in others if len(cell.split()) > 1]):
+        known, mark = {*names, *others}, " "
+        if not any(word in known for cell in spaced for word in cell.split()):
+            raise InputError(
+                f"{source}: {spaced[0]!r} could be one name or several. Put + between several; "
+                "for one, give it a row or name it in problem.goal"
+            )
+    return [(cell,) if cell in names else _split(cell, mark or "+") for cell in cells]
+
+
+def _split(text: str, marks: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, re.split(f"[{re.escape(marks)}]", text))))

@@ -72,5 +72,7 @@ class Reduction(Problem):
             costs[problem] = math.fsum(
                 [cost, *(n * costs[part] for part, n in parts[problem].items())]
             )
+        if costs[int(task.start[0])] == math.inf:
+            raise OverflowError("the solution costs more than a float can hold")
         connectors = path[path[:, 1] != NO_STATE, 1]
         return Checked(path[:, :1], connectors, costs[int(task.start[0])], len(connectors))

@@ -7,7 +7,7 @@ from typing import Any
 from searchlab import usercode
 from searchlab.errors import InputError
 from searchlab.problems.instances import MAX_INSTANCES, InstanceSet
-from searchlab.problems.python.forms import problem_of
+from searchlab.problems.python.forms import class_of, problem_of
 from searchlab.problems.python.problem import PythonProblem
 
 
@@ -60,4 +60,6 @@ class _Maker:
             made[str(name)] = problem
         if not made:
             raise InputError(f"{self.target}.instances gives none")
+        if len(forms := {class_of(problem).form.words for problem in made.values()}) > 1:
+            raise InputError(f"{self.target}.instances mixes {' and '.join(sorted(forms))}")
         return made

@@ -1,13 +1,33 @@
-"""Problems written for aima-python, in searchlab's form."""
+"""Problems and games written for aima-python, in searchlab's form."""
 
 from collections.abc import Iterator
 from typing import Any
 
 
-def is_aima(user: Any) -> bool:
-    return not hasattr(user, "successors") and all(
-        hasattr(user, name) for name in ("initial", "actions", "result")
-    )
+def adapted(user: Any) -> Any:
+    """`user` itself, unless it was written for aima-python."""
+    if hasattr(user, "successors") or not all(
+        hasattr(user, n) for n in ("initial", "actions", "result")
+    ):
+        return user
+    return AimaGame(user) if hasattr(user, "to_move") else Aima(user)
+
+
+class AimaGame:
+    """MAX is whoever moves first."""
+
+    def __init__(self, game: Any) -> None:
+        self.game, self.start, self.player = game, game.initial, game.to_move(game.initial)
+        self.is_terminal = getattr(game, "terminal_test", None) or game.is_terminal
+
+    def successors(self, state: Any) -> Iterator[tuple[Any, Any]]:
+        return ((action, self.game.result(state, action)) for action in self.game.actions(state))
+
+    def utility(self, state: Any) -> Any:
+        return self.game.utility(state, self.player)
+
+    def is_max(self, state: Any) -> bool:
+        return bool(self.game.to_move(state) == self.player)
 
 
 class Aima:

@@ -7,7 +7,7 @@ from typing import Any
 
 from searchlab.problems.andor.reduction import Connector, Reduction
 from searchlab.problems.games.game import Game
-from searchlab.problems.python.aima import Aima, is_aima
+from searchlab.problems.python.aima import adapted
 from searchlab.problems.python.problem import HEURISTICS, PythonProblem, require
 from searchlab.problems.python.space import Callbacks
 
@@ -16,11 +16,16 @@ _WITHOUT_PERFECT = {name: HEURISTICS[name] for name in ("own", "zero")}
 
 
 def problem_of(user: Any) -> PythonProblem:
-    user = Aima(user) if is_aima(user) else user
+    return class_of(user)(adapted(user))
+
+
+def class_of(user: Any) -> type[PythonProblem]:
     if hasattr(user, "connectors"):
-        return PythonReduction(user)
-    is_game = hasattr(user, "utility") and not hasattr(user, "is_goal")
-    return PythonGame(user) if is_game else PythonProblem(user)
+        return PythonReduction
+    is_game = hasattr(user, "utility") and not any(
+        hasattr(user, n) for n in ("is_goal", "goal_test")
+    )
+    return PythonGame if is_game else PythonProblem
 
 
 class _Adapter:
@@ -38,7 +43,10 @@ class _Moves(_Adapter):
         return hasattr(self.user, "is_terminal") and self.user.is_terminal(state)
 
     def successors(self, state: Any) -> Arcs:
-        return ((move[0], move[1], 1) for move in self.user.successors(state))
+        for move in self.user.successors(state):
+            if not isinstance(move, tuple | list) or len(move) not in (2, 3):
+                raise TypeError(f"a game's successors must yield (action, state), not {move!r}")
+            yield move[0], move[1], 1
 
 
 class PythonGame(Game, PythonProblem):
@@ -67,9 +75,12 @@ class _Connectors(_Adapter):
         if isinstance(state, Connector):
             yield from ((None, part, times) for part, times in Counter(state.parts).items())
             return
-        for place, (action, parts, cost) in enumerate(self.user.connectors(state)):
-            if isinstance(parts, str):
-                raise TypeError(f"the parts of {state!r} must be a list of states, not {parts!r}")
+        for place, way in enumerate(self.user.connectors(state)):
+            if not isinstance(way, tuple | list) or len(way) != 3 or isinstance(way[1], str):
+                raise TypeError(
+                    f"connectors must yield (action, a list of states, cost), not {way!r}"
+                )
+            action, parts, cost = way
             yield action, Connector(state, place, tuple(parts), cost, action), cost
 
 

@@ -15,6 +15,7 @@ from searchlab.engine.primitives import call_python
 from searchlab.engine.space import applicable, apply, is_dead_end, is_goal, nth_move, step_cost
 
 Successors = Callable[[Any], Iterable[tuple[Any, Any, float]]]
+_FORM = "successors must yield (action, a hashable state, cost)"
 
 
 class Callbacks(NamedTuple):
@@ -114,18 +115,20 @@ class Expander:
                 return len(children)
             last[0] = -1
             costs.clear()
-            for action, state, cost in successors(states[number]):
-                if not (cost >= 0 if type(cost) is int else 0.0 <= cost < inf):
-                    raise ValueError(
-                        f"the action {action!r} in {states[number]!r} costs {cost!r}; "
-                        "a cost must be finite and not negative"
-                    )
-                child = numbers.get(state)
-                if child is None:
-                    child = numbers[state] = next(fresh)
-                    states[child], costs[child] = state, cost
-                elif child != parent and (child not in costs or cost < costs[child]):
-                    costs[child] = cost
+            try:
+                for action, state, cost in successors(states[number]):
+                    if not (cost >= 0 if type(cost) is int else 0.0 <= cost < inf):
+                        _refuse_cost(action, states[number], cost)
+                    child = numbers.get(state)
+                    if child is None:
+                        child = numbers[state] = next(fresh)
+                        states[child], costs[child] = state, cost
+                    elif child != parent and (child not in costs or cost < costs[child]):
+                        costs[child] = cost
+            except (TypeError, ValueError) as error:
+                if error.__traceback__ and error.__traceback__.tb_next:  # it comes from further in
+                    raise
+                raise TypeError(f"{_FORM}, and did not in {states[number]!r}: {error}") from None
             children[:] = costs
             last[0], last[1] = number, parent
             return len(children)
@@ -135,3 +138,8 @@ class Expander:
     def forget(self, live: Callable[[], Array]) -> None:
         self._last[0] = -1
         self._numbering.forget(live)
+
+
+def _refuse_cost(action: Any, state: Any, cost: Any) -> None:
+    rule = "a cost must be finite and not negative"
+    raise ValueError(f"the action {action!r} in {state!r} costs {cost!r}; {rule}")
