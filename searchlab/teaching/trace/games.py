@@ -40,8 +40,12 @@ class GameWatcher(Watcher):
 
     def mark_solution(self) -> None:
         path, value = self.search.path(), (f"v={brief(self.search.value(1))}",)
-        self.story.mark_route(len(path) - 1, lambda n: (self.task.names.decode(path[n]), value))
-        self.story.change(self.trail[0], caption=value)
+        story, decode = self.story, self.task.names.decode
+        node: int | None = story.mark_route(len(path) - 1, lambda n: (decode(path[n]), value))
+        story.change(self.trail[0], caption=value)
+        while story.is_cut and node is not None:  # some were drawn before their value was known
+            story.change(node, caption=value)
+            node = story.nodes[node].parent
 
     def _expanded(self, row: int) -> str:
         stack, frame, node = self.search.stack, self.search.stack.frames[row], self.trail[-1]
