@@ -79,6 +79,7 @@ def weights():
 
 def grids():
     each, ours, theirs = [], [], []
+    assert (DATA / "movingai").is_dir(), "SEARCHLAB_TEST_DATA must name a folder with movingai/"
     for scenario in sorted((DATA / "movingai").glob("*.scen")):
         rows = sweep("problem=grid", f"problem.file={scenario}")
         rows = rows.sort_values("instance", key=pandas.to_numeric, ignore_index=True)

@@ -14,7 +14,7 @@ import numba
 import pandas
 
 HERE = Path(__file__).parent
-DATA = Path(os.environ.get("SEARCHLAB_TEST_DATA", HERE.parents[1] / "shared" / "data"))
+DATA = Path(os.environ.get("SEARCHLAB_TEST_DATA", "data"))  # its movingai/ holds maps and scenarios
 _scratch = tempfile.TemporaryDirectory(prefix="benchmark-")
 SCRATCH = Path(_scratch.name)
 

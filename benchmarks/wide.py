@@ -1,6 +1,6 @@
 """Every algorithm and heuristic on every problem that it fits, small and large, from an empty cache.
 
-python benchmarks/wide.py [tiles] [grid] [graph] [pancake] [queens] [python]
+python benchmarks/wide.py [tiles] [grid] [graph] [pancake] [queens] [reductions] [python]
 
 Each runs from Python and through `searchlab run`, up to a limit on nodes and time. `first` is the set-up
 of a variant's first call, which compiles and builds tables. `reference` proves the optimum.
@@ -25,7 +25,7 @@ def case(problem, **keys):
     names = [name for name in ALGORITHMS if name != "python"]
     others = [h for h in HEURISTIC_NAMES if h not in ("zero", "pdb_large")]
     results = {}
-    for algorithm, heuristic in [*((a, None) for a in names), *(("astar", h) for h in others)]:
+    for algorithm, heuristic in [*((a, None) for a in names), *((None, h) for h in others)]:
         try:
             first = solve(problem, algorithm, heuristic, limits=LIMITS, **keys)
         except InputError:
@@ -37,11 +37,8 @@ def case(problem, **keys):
     words += [f"problem.{key}={value}".replace("'", "") for key, value in keys.items()]
     used = {again.heuristic for _, again in results.values()} - {None}
     fitting = ",".join({again.algorithm for _, again in results.values()})
-    (experiment := SCRATCH / "wide.yaml").write_text(
-        f"sweep: [{{algorithm: [{fitting}]}}, {{heuristic: [{','.join(used)}]}}]"
-        if "astar" in fitting
-        else f"algorithm: [{fitting}]"
-    )
+    blocks = f"{{algorithm: [{fitting}]}}, {{heuristic: [{','.join(used)}]}}"
+    (experiment := SCRATCH / "wide.yaml").write_text(f"sweep: [{blocks}]")
     swept, wall = timed(sweep, f"experiment={experiment}", *words)
     swept = swept.set_index("variant")
 
@@ -95,10 +92,18 @@ def queens():
     case("queens", size=26)
 
 
+def reductions():
+    for size in (40, 100_000):
+        case("andor", size=size, seed=71)
+    case("tictactoe")
+    for depth in (3, 12):
+        case("game_tree", branching=7, depth=depth, seed=71)
+
+
 def python():
     for size in (10, 400):
         case("python", target=f"{HERE}/inputs.py:Walk", args={"size": size})
 
 
 if __name__ == "__main__":
-    main([tiles, grid, graph, pancake, queens, python])
+    main([tiles, grid, graph, pancake, queens, reductions, python])

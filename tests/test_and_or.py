@@ -189,3 +189,9 @@ def test_what_is_unclear_is_refused(write, text, message):
 def test_a_cost_cannot_overflow_unnoticed():
     with pytest.raises(OverflowError):
         solve(Listed({str(n): [([str(n + 1)] * 2, 1)] for n in range(1100)}, ["1100"]))
+
+
+def test_a_cycle_that_only_the_reference_meets_leaves_the_optimum_unknown():
+    graph = Listed({"0": [(["1"], 1), (["2"], 5)], "1": [(["0"], 1)]}, ["2"])
+    result = solve(graph, heuristic=lambda state, goal: 99 * (state == "1"))
+    assert (result.cost, result.optimal_cost) == (5, None)

@@ -198,7 +198,7 @@ def test_better_order_brings_the_branching_factor_down(here, cli):
     noisy = [f"true_value+{noise}noise" for noise in ("", "0.3*", "0.1*")]
     falling = [ebf["worst", "zero"], *ebf["random"][["zero", *noisy, "true_value"]]]
     assert falling == sorted(falling, reverse=True) and falling[0] == pytest.approx(9)
-    assert 3 < falling[-1] == ebf["best", "zero"] < 3.6
+    assert 3 < falling[-1] < 3.6 and falling[-1] == pytest.approx(ebf["best", "zero"])
     assert not (here / "results/move_ordering/_unproved.jsonl").exists()
     assert cli("report", "results/move_ordering")[0] == 0
 
@@ -231,3 +231,25 @@ def test_mistaken_forms_are_named(write):
     )
     with pytest.raises(InputError, match="mixes a game and a search for a path"):
         solve("mixed.py:Set", instance=1)
+
+
+def test_the_report_tells_whether_pruning_changed_the_value(here, cli, solve_json):
+    words = "problem=tictactoe", "problem.start=XO./.../...", "algorithm.bound=1,null", "workers=0"
+    status, printed = cli("run", *words)
+    assert status == 0 and "value" in printed and "optimum" not in printed
+    table = searchlab.analysis.game_values(searchlab.load("results/tictactoe")).set_index("variant")
+    assert table["exact"].to_dict() == {
+        "alphabeta open_lines": 1,
+        "alphabeta open_lines bound=1": 0,
+    }
+    assert cli("report", "results/tictactoe")[0] == 0
+    assert (here / "results/tictactoe/_report/tables/tictactoe-start-xo--values.csv").exists()
+    assert "name: alphabeta" in cli("run", *words, "--cfg", "job")[1]
+
+
+def test_json_tells_a_win_from_a_loss(write, solve_json):
+    write(
+        "lost.py",
+        "class Lost:\n    start = 0\n    successors = lambda self, s: []\n    utility = lambda self, s: -float('inf')",
+    )
+    assert solve_json("problem=python", "problem.target=lost.py:Lost")["value"] == "-inf"

@@ -62,9 +62,8 @@ def from_both_ends(
     for _ in range(steps):
         if (select(forward.frontier) == NONE) | (select(backward.frontier) == NONE):
             return FOUND if meeting.cost < np.inf else EXHAUSTED
-        if meeting.cost < np.inf and not exceeds(
-            per_cost * meeting.cost, _lower_bound(rule, ahead.f, behind.f)
-        ):
+        lowest = _lower_bound(rule, ahead.f, behind.f)
+        if meeting.cost < np.inf and not exceeds(per_cost * meeting.cost, lowest):
             return FOUND
         by_f = rule == _LOWER and ahead.f != behind.f
         meeting.side = behind.f < ahead.f if by_f else behind.open < ahead.open

@@ -16,6 +16,7 @@ from searchlab.engine.space import Space, applicable, apply, is_goal, nth_move, 
 from searchlab.engine.task import UNLIMITED, Status, Task
 
 ARC = np.dtype([("tail", "i4"), ("head", "i4"), ("cost", "f8")])
+CHEAPEST_FIRST = Policy(Order(per_g=1.0, newest_first=False))
 
 
 class Atlas(NamedTuple):
@@ -51,8 +52,8 @@ def _(atlas: Atlas, state: Array, values: Array) -> float:
 def explore(task: Task, max_states: int = UNLIMITED) -> Atlas | None:
     """None if there are more than `max_states`."""
     budget = Budget(Limits(expanded=max_states), task.interpreted)
-    policy = Policy(Order(per_g=1.0, newest_first=False))
-    with budget.memory, BestFirst(task, budget, policy, Rules(test_when_selected=False)) as search:
+    rules = Rules(test_when_selected=False)
+    with budget.memory, BestFirst(task, budget, CHEAPEST_FIRST, rules) as search:
         if budget.drive(search) != Status.UNSOLVABLE:
             return None
         states, nodes, index, _, _ = search.storage.frontier

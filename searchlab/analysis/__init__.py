@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 else:
     # Imported on first use: the table that ends a sweep must not wait for matplotlib.
     _NAMES = {
-        "tables": "summary coverage limits means optimality bound_breaches "
+        "tables": "summary coverage limits means optimality game_values bound_breaches "
         "published_disagreements cheaper_than_published",
         "tradeoffs": "tradeoff heuristic_worth",
         "depths": "by_depth predicted_nodes",

@@ -158,6 +158,13 @@ def _quality_parts(runs: DataFrame) -> Iterator[Part]:
             method += " Published costs are checked, to their rounding, and never taken as proof."
         yield Part("Optimality", method, exhibits)
 
+    if runs["value"].notna().any():
+        method = (
+            "The mean value for MAX, and the share of values that equal the exact one, where a search "
+            "with no depth bound or width gave that."
+        )
+        yield Part("Values", method, [_own("values", tables.game_values(runs))])
+
     trade = tradeoff(runs)
     if trade["cost_ratio"].nunique() > 1 or (trade.groupby("series")["w"].nunique() > 1).any():
         first = trade.iloc[0]

@@ -80,7 +80,7 @@ def _branching_curves(axes: Any, runs: DataFrame) -> None:
     axes.set(xlim=(left, right), ylim=(max(low - margin, low / 2), high + 2 * margin))
     canvas.logarithmic(axes.xaxis)
     canvas.stretch_near_one(axes.yaxis, runs["branching"])
-    lengths = runs["optimal_length"].fillna(runs["length"]).drop_duplicates().to_numpy()
+    lengths = runs["depth"].fillna(runs["length"]).drop_duplicates().to_numpy()
     if not 3 <= len(lengths) <= 8:
         lengths = np.geomspace(max(1, lengths.min() * 0.75), lengths.max() * 1.5, 7).round()
         lengths = np.array([float(f"{length:.2g}") for length in lengths])

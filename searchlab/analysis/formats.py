@@ -23,7 +23,7 @@ _LATEX = {
 def number(value: float, digits: int = 3) -> str:
     """Grouped, whole from `digits` digits on, and blank if missing."""
     if not math.isfinite(value):
-        return "" if math.isnan(value) else "∞"
+        return "" if math.isnan(value) else "∞" if value > 0 else "-∞"
     if 10 ** (digits - 1) <= abs(value) < 1e12:
         return f"{value:,.0f}"
     return f"{value:,.{digits}g}"
@@ -66,7 +66,7 @@ def _flag(value: bool) -> str:
 
 
 _FORMATS: dict[str, Callable[[Any], str]] = {
-    **dict.fromkeys(["coverage", "optimal"], percent),
+    **dict.fromkeys(["coverage", "optimal", "exact"], percent),
     **dict.fromkeys(["suboptimality", "worst_suboptimality", "branching"], fixed(3)),
     **dict.fromkeys(["cost_ratio", "cost_ratio_low", "cost_ratio_high", "ratio"], fixed(3)),
     **dict.fromkeys(["relative", "nodes_saved", "node_slowdown", "speedup"], fixed(2)),

@@ -22,7 +22,7 @@ _NEEDED = ["problem", "variant", "instance", "status"]
 _TEXTS = "run_id problem_options error instance_digest code_digest host finished_at".split()
 _COUNTS = ["expanded", "generated", "leaves"]
 _NUMBERS = [
-    *"w cost length published_cost bound penetrance ebf seconds".split(),
+    *"w cost value peak_stored length published_cost bound penetrance ebf seconds".split(),
     *measures.OPTIMALITY, *_COUNTS, *LIMITS,
 ]  # fmt: skip
 _WEIGHT = re.compile(r" w=([0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?)(?= |$)")
@@ -37,7 +37,7 @@ def tidy(rows: DataFrame) -> DataFrame:
     compared   the variant takes part in its problem's means
     in_common  it does, and all that do solved this instance
     best_cost  the optimum, else the cheapest solution found
-    branching, depth  `ebf_optimal` and the instance's depth; in games, `ebf` and `length`
+    branching, depth  `ebf_optimal` and the instance's depth; in games, `ebf` and the depth searched
     family     the problems that differ only in depth
     """
     if "in_common" in rows:
@@ -175,4 +175,4 @@ def _add_depths(runs: DataFrame) -> None:
     problems, codes = runs["problem"].cat.categories, runs["problem"].cat.codes.to_numpy()
     runs["family"] = _categories(Series([families.get(p, p) for p in problems])).take(codes)
     stated = Series(Series(depths, dtype=float).reindex(problems).to_numpy()[codes])
-    runs["depth"] = stated.fillna(runs["optimal_length"].mask(is_game, runs["length"]))
+    runs["depth"] = stated.fillna(runs["optimal_length"].mask(is_game, runs["peak_stored"] - 1))

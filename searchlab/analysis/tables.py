@@ -1,5 +1,7 @@
 """What was solved, with how much work, and how well. Each table keeps problems apart."""
 
+import json
+
 import numpy as np
 import pandas
 from pandas import DataFrame, Series
@@ -11,7 +13,7 @@ _ROUNDING = 1 + 1e-9  # of sums of float costs
 
 
 def summary(rows: DataFrame) -> DataFrame:
-    """A row for each problem and variant. Means are geometric, over the runs that it solved."""
+    """A row for each problem and variant. Means are over its solved runs; of work, geometric."""
     if "run_id" in rows and not rows["run_id"].is_unique:  # as from two folders
         rows = tidy(rows)
     solved = rows["status"] == "solved"
@@ -20,11 +22,12 @@ def summary(rows: DataFrame) -> DataFrame:
         for name in ("expanded", "generated", "leaves", "seconds", "ebf", "ebf_optimal")
     }
     known = rows["is_optimal"].astype(float)
-    parts = rows[[*KEYS, "suboptimality"]].assign(solved=solved, optimal=known, **logs)
+    parts = rows[[*KEYS, "suboptimality", "value"]].assign(solved=solved, optimal=known, **logs)
     table = parts.groupby(KEYS, sort=False, dropna=False).agg(
         runs=("solved", "size"),
         solved=("solved", "sum"),
         **{name: (name, "mean") for name in logs},
+        value=("value", "mean"),
         optimal=("optimal", "mean"),
         suboptimality=("suboptimality", "mean"),
         worst_suboptimality=("suboptimality", "max"),
@@ -84,6 +87,24 @@ def optimality(rows: DataFrame) -> DataFrame:
         bound=("bound", "max"),
         breaches=("breach", "sum"),
     )
+    return plain(table)
+
+
+def game_values(rows: DataFrame) -> DataFrame:
+    """Each variant's mean value, and the share of its values that are `exact`: equal to that of a
+    search with no depth bound or width, on the instances that had one."""
+    runs = tidy(rows)
+    runs = runs[runs["value"].notna()]
+    options = {text: json.loads(text) for text in runs["options"].dropna().unique()}
+    whole = [t for t, given in options.items() if given.get("bound") is given.get("width") is None]
+    exact = (
+        runs["value"].where(runs["options"].isin(whole)).groupby(runs["case"]).transform("first")
+    )
+    runs = runs.assign(exact=(runs["value"] == exact).astype(float).where(exact.notna()))
+    table = runs.groupby(KEYS).agg(
+        solved=("value", "size"), value=("value", "mean"), exact_known=("exact", "count"),
+        exact=("exact", "mean"),
+    )  # fmt: skip
     return plain(table)
 
 

@@ -12,13 +12,13 @@ from searchlab.sweep.plan import Plan, make_plan
 from searchlab.wording import counted
 
 _SUMMARY_COLUMNS = (
-    "problem instance variant status error expanded generated leaves seconds ebf ebf_optimal "
+    "problem instance variant status error expanded generated value leaves seconds ebf ebf_optimal "
     "is_optimal suboptimality optimal_cost published_cost"
 )
 _MOST_PROBLEMS = 20
 # Each heading's column of the summary, and its decimal places.
 _NODES = {"expanded": ("expanded", 0), "generated": ("generated", 0), "seconds": ("seconds", None)}
-_GAME_FIGURES = _NODES | {"leaves": ("leaves", 0), "branching": ("ebf", 3)}
+_GAME_FIGURES = _NODES | {"leaves": ("leaves", 0), "branching": ("ebf", 3), "value": ("value", 2)}
 _FIGURES = _NODES | {
     "subopt.": ("suboptimality", 3),
     "worst": ("worst_suboptimality", 3),

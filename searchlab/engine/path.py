@@ -65,9 +65,9 @@ def add_choice(
 ) -> None:  # fmt: skip
     """To the `count` from `first`: at their end, or stably in order of h + per_cost·cost."""
     at, rank = natural(first + count), h + per_cost * cost
-    while (
-        sorts and at > first and exceeds(choices[at - 1].h + per_cost * choices[at - 1].cost, rank)
-    ):
+    while sorts and at > first:
+        if not exceeds(choices[at - 1].h + per_cost * choices[at - 1].cost, rank):
+            break
         choices[at] = choices[at - 1]
         at -= 1
     choices[at].move, choices[at].cost, choices[at].h = move, cost, h

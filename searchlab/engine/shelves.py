@@ -60,9 +60,8 @@ def _(queue: Shelves, nodes: Array) -> tuple[int, float, float]:
         filled = queue.filled[row]
         column = lowest_bit(filled)
         f, tie = float(row), float(column)
-        if rest.sizes.heap | rest.sizes.stack == 0 or precedes(
-            key_of(rest, 0, f, tie), first_key(rest)
-        ):
+        is_alone = rest.sizes.heap | rest.sizes.stack == 0
+        if is_alone or precedes(key_of(rest, 0, f, tie), first_key(rest)):
             node = natural(queue.tops[row * _TIES + column])
             queue.tops[row * _TIES + column] = below = nodes[node].link
             queue.filled[row] = filled & filled - (below == 0)

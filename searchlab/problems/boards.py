@@ -59,11 +59,8 @@ def check_permutation(board: Board, lowest: int) -> None:
 def is_one_board(text: str) -> bool:
     """Whether commas in `text` are inside one board, and not between several."""
     cells = re.findall(r"\d+|_", text)
-    return (
-        len(set(cells)) == len(cells)
-        and max(map(len, cells), default=0) < 4
-        or not re.search(r"\d[ /]+\d|\d{4}", text)
-    )
+    is_permutation = len(set(cells)) == len(cells) and max(map(len, cells), default=0) < 4
+    return is_permutation or not re.search(r"\d[ /]+\d|\d{4}", text)
 
 
 @functools.lru_cache(maxsize=256)

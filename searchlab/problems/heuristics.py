@@ -67,10 +67,8 @@ def fitting_part(problem: Problem, heuristic: str) -> str:
     """`heuristic` without the summands that cannot serve `problem`."""
     if not misfit(problem, heuristic):
         return heuristic
-    return (
-        "+".join(f"{w}*{name}" for w, name in parse(heuristic) if not misfit(problem, name))
-        or "zero"
-    )
+    fitting = [f"{w}*{name}" for w, name in parse(heuristic) if not misfit(problem, name)]
+    return "+".join(fitting) or "zero"
 
 
 def promise(problem: Problem, heuristic: str) -> Promise:

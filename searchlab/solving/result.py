@@ -1,5 +1,6 @@
 """The result of one search, for Python and for `searchlab solve`."""
 
+import contextlib
 import dataclasses
 import time
 from functools import cached_property
@@ -93,7 +94,7 @@ class Result:
         return sorted({*schema.COLUMNS, "path", "picture", "row", "solved", "trace"})
 
     def __repr__(self) -> str:
-        shown = ("cost", "length", "expanded", "generated", "seconds")
+        shown = ("cost", "value", "length", "expanded", "generated", "seconds")
         figures = [
             f"{key}={value:.10g}" for key in shown if (value := getattr(self, key)) is not None
         ]
@@ -112,7 +113,8 @@ class Result:
             optimum = reference.settles(problem, self._variant, columns)
             if not optimum and self._reference_seconds != 0:
                 limits = Limits(self._reference_seconds, self._limits.memory_mb)
-                optimum = reference.prove(self._instances.problem(self._index), limits)
+                with contextlib.suppress(Exception):  # as in a sweep, it then stays unknown
+                    optimum = reference.prove(self._instances.problem(self._index), limits)
             if not optimum and reference.is_exact(self._variant.heuristic, columns["bound"]):
                 optimum = reference.optimum_in(columns)
         return measures.optimality(columns, optimum)

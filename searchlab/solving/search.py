@@ -60,7 +60,7 @@ def search(
     try:
         if variant.heuristic:
             h = task.start_estimate
-            columns["h_start"] = h / task.unit if h < HOPELESS else math.inf
+            columns["h_start"] = h / task.unit if abs(h) < HOPELESS else h * math.inf
         is_out_of_reach = promise.admissible and columns.get("h_start") == math.inf
         if not (problem.hopeless or is_out_of_reach):
             path = _run(task, variant, Budget(limits, task.interpreted), drive, columns)

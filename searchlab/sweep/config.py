@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from searchlab import presets
+from searchlab.engine.form import Form
 from searchlab.errors import InputError, unknown
+from searchlab.problems import DOMAINS
 from searchlab.sweep import overrides
 from searchlab.sweep.composing import GROUPS, USUAL_ALGORITHM, Composer, flatten, nested
 
@@ -56,6 +58,10 @@ class Config:
             for k, v in first.items()
             if len(v) == 1 and all(b.get(k) == v for b in self.blocks)
         }
+        if shared.get("algorithm", "") is None and "problem" in shared:
+            kind = self.preset("problem", shared["problem"]).get("kind")
+            form = DOMAINS[kind].problem.form if kind in DOMAINS else Form.PATH
+            shared["algorithm"] = form.usual_algorithm
         sweep = [
             {k: v if len(v) > 1 else v[0] for k, v in block.items() if k not in shared}
             for block in self.blocks

@@ -53,11 +53,8 @@ def from_networkx(
     keys = list(dict.fromkeys(key for _, _, data in edges for key in data))
     if weight is None:
         # `weight` is networkx's own default. Any other must be the only one.
-        likely = (
-            ["weight"]
-            if "weight" in keys
-            else [key for key in keys if str(key).lower() in _WEIGHTS]
-        )
+        likely = [key for key in keys if str(key).lower() in _WEIGHTS]
+        likely = ["weight"] if "weight" in keys else likely
         if len(likely) > 1:
             raise InputError(f"{source}: choose one of {', '.join(likely)} with problem.weight")
         weight = likely[0] if likely else None
@@ -158,9 +155,7 @@ def _read_dimacs(path: Path) -> Edges:
         elif mark == "p" and nodes < 0 and len(fields) == 4:
             nodes = whole(f"{path}, line {line}: the number of nodes", fields[2], 1, MAX_NODES)
             arcs = whole(f"{path}, line {line}: the number of arcs", fields[3], 0, MAX_ARCS)
-        elif mark[0] not in "c#" and (
-            nodes >= 0 or mark == "a"
-        ):  # above the `p` line may stand a title
+        elif mark[0] not in "c#" and (nodes >= 0 or mark == "a"):  # else a comment, or a title
             raise files.at(
                 path, line, "expected one `p sp NODES ARCS`, then lines `a FROM TO COST`"
             )
@@ -185,11 +180,10 @@ def _read_edges(path: Path, weight: str | None) -> Edges:
     table = files.read_table(path, headings, number_column=2)
     ends = table.columns((_TAILS, _HEADS), 0, "the two ends of an edge")
     others = [n for n in range(len(table.rows[0])) if n not in ends]
-    column = (
-        table.named("problem.weight", weight)
-        if weight
-        else table.column(_WEIGHTS, "of costs; set problem.weight")
-    )
+    if weight:
+        column: int | None = table.named("problem.weight", weight)
+    else:
+        column = table.column(_WEIGHTS, "of costs; set problem.weight")
     if column is None and len(others) > 1:
         hint = "" if table.header else " (the file needs a header)"
         raise InputError(f"{path}: name the column of costs with problem.weight{hint}")

@@ -38,12 +38,9 @@ def sequence(puzzle: Puzzle) -> Sequence:
 
 
 def sequence_misfit(puzzle: Puzzle) -> str | None:
-    fits = len(puzzle.goal) == 9 and puzzle.goal[_CENTRE] == 0
-    return (
-        None
-        if fits
-        else 'needs a 3x3 goal with the blank in the centre, such as "1 2 3 8 0 4 7 6 5"'
-    )
+    if len(puzzle.goal) == 9 and puzzle.goal[_CENTRE] == 0:
+        return None
+    return 'needs a 3x3 goal with the blank in the centre, such as "1 2 3 8 0 4 7 6 5"'
 
 
 class Conflicts(NamedTuple):

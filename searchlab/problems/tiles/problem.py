@@ -91,9 +91,9 @@ class TilesProblem(Problem):
                 if not HEURISTICS[name].misfit(self) and patterns.is_built(puzzle, large):
                     return algorithm, name
         in_blocks = cells <= 16 and not puzzle.tile_costs
-        return algorithm, "manhattan" if in_blocks or heuristics.conflicts_misfit(
-            puzzle
-        ) else "linear_conflict"
+        if in_blocks or heuristics.conflicts_misfit(puzzle):
+            return algorithm, "manhattan"
+        return algorithm, "linear_conflict"
 
     def space_size(self) -> float:
         return math.factorial(len(self.goal)) / 2

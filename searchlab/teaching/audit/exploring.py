@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from searchlab.algorithms.best_first_loop import BestFirst, Rules
-from searchlab.algorithms.exhaustive import ARC, Atlas
+from searchlab.algorithms.exhaustive import ARC, CHEAPEST_FIRST, Atlas
 from searchlab.engine.budget import Budget, Limits
 from searchlab.engine.frontier import FIRST_STAYS, Policy
 from searchlab.engine.index import SLOT, Direct
@@ -22,7 +22,6 @@ from searchlab.problems.grid.problem import GridProblem
 from searchlab.problems.heuristics import task_for
 from searchlab.problems.problem import Problem
 
-_CHEAPEST_FIRST = Policy(Order(per_g=1.0, newest_first=False))
 _WALK_LENGTHS = (32, 64, 128, 512)
 _FAILURES = (Exception, SystemExit)
 
@@ -49,7 +48,7 @@ def arcs_of(tails: Array, heads: Array, costs: Array) -> Array:
 def around(task: Task, most: int, budget: Budget) -> Patch:
     """The states nearest the start: all that it reaches, if they are no more than `most`."""
     rules = Rules(test_when_selected=False, max_stored=most + 1)
-    return _searched(task, _CHEAPEST_FIRST, rules, budget)
+    return _searched(task, CHEAPEST_FIRST, rules, budget)
 
 
 def hunt(task: Task, most: int, budget: Budget, dives: bool = False) -> list[Patch]:

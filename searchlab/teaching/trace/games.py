@@ -42,10 +42,10 @@ class GameWatcher(Watcher):
         path, value = self.search.path(), (f"v={brief(self.search.value(1))}",)
         story, decode = self.story, self.task.names.decode
         node: int | None = story.mark_route(len(path) - 1, lambda n: (decode(path[n]), value))
-        story.change(self.trail[0], caption=value)
         while story.is_cut and node is not None:  # some were drawn before their value was known
             story.change(node, caption=value)
             node = story.nodes[node].parent
+        story.change(self.trail[0], caption=(*value, self._player(1)) if len(path) > 1 else value)
 
     def _expanded(self, row: int) -> str:
         stack, frame, node = self.search.stack, self.search.stack.frames[row], self.trail[-1]
