@@ -3,6 +3,7 @@
 import heapq
 import math
 import random
+import subprocess
 
 import numpy as np
 import pytest
@@ -102,3 +103,10 @@ def test_a_large_reservation_is_reused_without_its_contents():
             assert not array.any()
             array[:] = 7
             assert memory.enlarge(array, 9_000_000)[:5_000_000].min() == 7
+
+
+def test_spare_reservations_do_not_keep_a_process_from_forking():
+    with Memory() as memory:
+        for _ in range(4):
+            memory.empty((5_000_000,), np.dtype(np.int64))
+    assert subprocess.run(["true"], preexec_fn=lambda: None).returncode == 0  # which forces a fork

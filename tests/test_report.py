@@ -135,7 +135,7 @@ GAME = [run(name, i, 30 + i, optimum=None, **GAME_COLUMNS) for name in "ab" for 
             AWKWARD["apart"],
             "Problems Notices Side Coverage Nodes Optimality Predicted The Cactus Coverage",
         ),
-        (GAME, "Coverage Nodes Predicted The Cactus Pair Paired"),
+        (GAME, "Coverage Nodes Values Predicted The Cactus Pair Paired"),
     ],
 )
 def test_it_shows_only_what_the_rows_support(undrawn, tmp_path, runs, parts):

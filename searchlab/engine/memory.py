@@ -4,6 +4,7 @@ import contextlib
 import functools
 import math
 import mmap
+import sys
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +15,8 @@ from searchlab.engine.jit import Array
 from searchlab.engine.preparation import preparing
 
 _SLAB_BYTES = 32 << 20
+# Else Linux counts untouched pages against a later fork. Python names this flag only from 3.13.
+_UNCOMMITTED = getattr(mmap, "MAP_NORESERVE", 0x4000 if sys.platform == "linux" else 0)
 # Reservations are reused, as fresh pages would cost a short search most of its time, and a long one
 # a fifth. The system may take back the pages of a large one whenever it needs them.
 _spare_slabs: list[mmap.mmap] = []
@@ -96,7 +99,7 @@ class Memory:
 
 def _new_reservation(size: int) -> mmap.mmap:
     try:
-        reservation = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+        reservation = mmap.mmap(-1, size, mmap.MAP_PRIVATE | _UNCOMMITTED)
     except OSError as error:
         raise MemoryError from error
     with contextlib.suppress(AttributeError, OSError):  # random access needs them, where they exist
