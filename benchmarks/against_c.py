@@ -1,7 +1,10 @@
 """Search time, as `searchlab run` reports it, beside `baseline.c`. Each checks the other's answers.
 
-python benchmarks/against_c.py [idastar] [astar] [grids] [scale] [weights]
+python benchmarks/against_c.py [idastar] [astar] [grids] [scale] [weights] [vectors]
 """
+
+import os
+from unittest import mock
 
 import numpy as np
 import pandas
@@ -77,6 +80,28 @@ def weights():
         show(f"Weighted A* on {title}", table | {"against C's A*": rate / peer_rate})
 
 
+def vectors():
+    """Compiled for lesser processors. A depth bound turns the blocks off, and changes no count."""
+    some = KORF[KORF["korf_nodes"].between(2e7, 4e7)]
+    tiles = "problem=korf100", f"instances={','.join(some['id'])}", "algorithm=idastar"
+    theirs, rows, answers = baseline("idastar", boards=some["tiles"]), [], []
+    for cpu in (None, "haswell", "x86-64"):
+        with mock.patch.dict(
+            os.environ, {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": ""} if cpu else {}
+        ):
+            blocks, plain = sweep(*tiles), sweep(*tiles, "algorithm.bound=99")
+            others = [
+                sweep("problem=korf100", "instances=5"),
+                sweep("problem=grid", "problem.size=500"),
+            ]
+        assert blocks["generated"].sum() == plain["generated"].sum() == theirs["generated"].sum()
+        answers.append([sorted(zip(f["solution"], f["generated"], strict=True)) for f in others])
+        assert answers[-1] == answers[0]
+        row = compared(cpu or "this one", blocks, theirs, "generated")
+        rows.append(row | {"against no blocks": plain["seconds"].sum() / row["seconds"]})
+    show("IDA* with AVX2 alone (haswell), and with neither it nor AVX-512", rows)
+
+
 def grids():
     each, ours, theirs = [], [], []
     assert (DATA / "movingai").is_dir(), "SEARCHLAB_TEST_DATA must name a folder with movingai/"
@@ -109,4 +134,4 @@ def compared(name, ours, theirs, nodes="expanded"):
 
 
 if __name__ == "__main__":
-    main([idastar, astar, grids, scale, weights])
+    main([idastar, astar, grids, scale, weights, vectors])

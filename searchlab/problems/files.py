@@ -5,6 +5,7 @@ import functools
 import gzip
 import math
 import re
+import stat
 import time
 import unicodedata
 import zlib
@@ -27,7 +28,8 @@ _TOP_ROWS = 50  # how far down a header may stand
 def existing(key: str, name: object) -> Path:
     try:
         path = Path(str(name)).expanduser()
-        size = path.stat().st_size if path.is_file() else None
+        status = path.stat()
+        size = status.st_size if stat.S_ISREG(status.st_mode) else None
     except (OSError, RuntimeError, ValueError):
         size = None
     if size is None:
@@ -42,7 +44,7 @@ def read_once(read: Callable[..., Content], path: Path, *args: Any) -> Content:
     status = path.stat()
     if time.time() - status.st_ctime < 2:  # a second edit might not show in a coarse clock
         return read(path, *args)
-    stamp = path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    stamp = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
     return _remembered(stamp, read, path, *args)
 
 

@@ -94,7 +94,7 @@ class GridProblem(Problem):
         return list(_NAMES[moves].tolist())
 
     def cost(self, step_costs: Array) -> float:
-        diagonals = int(np.count_nonzero(step_costs == DIAGONAL))
+        diagonals = step_costs.tolist().count(DIAGONAL)
         return len(step_costs) - diagonals + diagonals * math.sqrt(2)
 
     def show(self, state: Cell) -> str:
