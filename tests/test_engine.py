@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from searchlab import solve
+from searchlab.algorithms import best_first
 from searchlab.engine.calendar import Calendar
 from searchlab.engine.jit import kernel
 from searchlab.engine.memory import Memory
@@ -110,3 +111,32 @@ def test_spare_reservations_do_not_keep_a_process_from_forking():
         for _ in range(4):
             memory.empty((5_000_000,), np.dtype(np.int64))
     assert subprocess.run(["true"], preexec_fn=lambda: None).returncode == 0  # which forces a fork
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {},
+        {"heuristic": "pdb"},
+        {"costs": "tile"},
+        {"reopen": "never"},
+        {"ties": "fifo"},
+        {"w": 1.5},
+        {"algorithm": "ucs"},
+    ],
+)
+def test_checking_for_duplicates_late_keeps_every_guarantee(monkeypatch, keys):
+    for instance in range(1, 13):
+        early = solve("tiles", instance=instance, **keys)
+        with monkeypatch.context() as patch:
+            patch.setattr(best_first, "LATE_FROM", instance**2)
+            late = solve("tiles", instance=instance, **keys)
+        assert early.optimal_cost <= late.cost <= late.bound * early.optimal_cost
+        if "w" not in keys and "heuristic" not in keys:  # the estimates are consistent
+            assert (late.expanded_until_last_jump, late.reopened) == (
+                early.expanded_until_last_jump,
+                0,
+            )
+        if "ties" in keys:  # the older of two equals goes first anyway
+            assert (late.expanded, late.solution) == (early.expanded, early.solution)
+            assert late.peak_stored >= early.peak_stored

@@ -18,6 +18,9 @@ from searchlab.engine.promise import Promise
 from searchlab.engine.task import UNLIMITED, Search, Task
 from searchlab.errors import InputError, flag, number, whole
 
+# Past so many nodes a look-up waits for memory, and half of all nodes are never selected. So where
+# duplicates are few, it pays to look for one only then. The whole 8-puzzle stays below this.
+LATE_FROM = 250_000
 QUEUE, STACK = Order(newest_first=False), Order(newest_first=True)
 
 
@@ -37,7 +40,7 @@ def dfs(task: Task, variant: Variant, budget: Budget) -> Search:
 
 def ucs(task: Task, variant: Variant, budget: Budget) -> Search:
     policy = by_cost(linear(str(variant.ties), 1.0, 0.0), variant)
-    return BestFirst(task, budget, policy, Rules(), "reopened expanded_until_last_jump")
+    return _by_f(task, budget, policy)
 
 
 def greedy(task: Task, variant: Variant, budget: Budget) -> Search:
@@ -47,7 +50,7 @@ def greedy(task: Task, variant: Variant, budget: Budget) -> Search:
 
 def astar(task: Task, variant: Variant, budget: Budget) -> Search:
     policy = by_cost(order_of(task, variant), variant)
-    return BestFirst(task, budget, policy, Rules(), "reopened expanded_until_last_jump")
+    return _by_f(task, budget, policy)
 
 
 def beam(task: Task, variant: Variant, budget: Budget) -> Search:
@@ -79,6 +82,13 @@ def by_cost(order: Order, variant: Variant) -> Policy:
 
 def max_depth(variant: Variant) -> int:
     return UNLIMITED if variant.option("bound") is None else int(variant.option("bound"))
+
+
+def _by_f(task: Task, budget: Budget, policy: Policy) -> Search:
+    search = BestFirst(task, budget, policy, Rules(), "reopened expanded_until_last_jump")
+    if task.few_duplicates and policy.duplicates != TREE and policy.reopen != REOPEN["propagate"]:
+        search.storage.frontier.tally["late_from"] = LATE_FROM
+    return search
 
 
 def _unless_tree(variant: Variant, duplicates: int) -> int:

@@ -18,10 +18,11 @@ from searchlab.engine.frontier import (
     fits,
     is_passing,
     select,
+    survives_check,
 )
 from searchlab.engine.index import expects_new
 from searchlab.engine.jit import Array, Record, implements, inline, kernel, operation, record
-from searchlab.engine.nodes import CLOSED, DROPPED, NONE
+from searchlab.engine.nodes import CLOSED, DROPPED, NONE, UNCHECKED
 from searchlab.engine.order import Order
 from searchlab.engine.space import Space, applicable, exceeds, is_dead_end, is_goal
 from searchlab.engine.storage import Storage
@@ -81,6 +82,9 @@ def best_first(
         node = select(frontier)
         if node == NONE:
             return EXHAUSTED
+        if expects_new(frontier.lookup) and nodes[node].status == UNCHECKED:  # noqa: SIM102
+            if not survives_check(space, policy, frontier, node):
+                continue
         if not is_passing(policy, nodes[node]):
             if tally.f > tally.highest_f and exceeds(tally.f, tally.highest_f):
                 tally.highest_f, tally.expanded_until_last_jump = tally.f, tally.expanded

@@ -85,15 +85,17 @@ def count_subtree(
 
 @inline
 def fetch_falling(space: Space, index: Index, top: int, workspace: Array) -> None:
-    """Start fetching the look-ups of all that lies below the stacked nodes while h falls."""
+    """Start fetching the look-ups of the stacked nodes, and of all below them while h falls."""
     budget = 32 * top
     while 0 < top <= budget:
         size, top = _take_block(top, workspace)
         budget -= size
-        top = _fetch_all(space, index, workspace, size, 0, top)
-        top = _fetch_all(space, index, workspace, size, 1, top)
-        top = _fetch_all(space, index, workspace, size, 2, top)
-        top = _fetch_all(space, index, workspace, size, 3, top)
+        for lane in range(size):
+            prefetch(index.slots, home_slot(index, mix(workspace[_LANES + lane])))
+        totals = _step_all(space, workspace, size, 0, 0, 1, (top, 0, _NOTHING))
+        totals = _step_all(space, workspace, size, 1, 0, 1, totals)
+        totals = _step_all(space, workspace, size, 2, 0, 1, totals)
+        top = _step_all(space, workspace, size, 3, 0, 1, totals)[0]
 
 
 @inline
@@ -114,17 +116,6 @@ def _take_block(top: int, workspace: Array) -> tuple[int, int]:
         workspace[_LANES + lane] = workspace[top + lane]
         workspace[_LANE_NOTES + lane] = workspace[_NOTES + top + lane]
     return size, top
-
-
-@inline
-def _fetch_all(space: Space, index: Index, workspace: Array, size: int, move: int, top: int) -> int:
-    top = _step_all(space, workspace, size, move, 0, 1, (top, 0, _NOTHING))[0]
-    for lane in range(size):
-        exists = workspace[_CHILD_NOTES + lane] != -1
-        workspace[_CHILDREN + lane] = home_slot(index, mix(workspace[_CHILDREN + lane])) * exists
-    for lane in range(size):
-        prefetch(index.slots, workspace[_CHILDREN + lane])
-    return top
 
 
 @inline

@@ -11,7 +11,16 @@ import numpy as np
 from searchlab.engine.estimator import HOPELESS, Estimator, estimate
 from searchlab.engine.index import Index, expects_new, locate, register, worth_trying
 from searchlab.engine.jit import Array, Record, inline
-from searchlab.engine.nodes import CLOSED, DROPPED, MAX_NODES, NONE, OPEN, PASSING, REPLACED
+from searchlab.engine.nodes import (
+    CLOSED,
+    DROPPED,
+    MAX_NODES,
+    NONE,
+    OPEN,
+    PASSING,
+    REPLACED,
+    UNCHECKED,
+)
 from searchlab.engine.open_list import Queue, has_room, pop, push
 from searchlab.engine.order import Order, priority
 from searchlab.engine.primitives import natural
@@ -41,6 +50,8 @@ TALLY = np.dtype(
         ("pending", "i8"),  # the selected node, until it has been dealt with
         ("needed", "i8"),  # rows that the pending node's children need
         ("dropped", "i8"),  # nodes given up on; if any, an empty OPEN proves nothing
+        ("late_from", "i8"),  # from so many stored, a node is checked only when it is selected
+        ("unchecked", "i8"),
         ("f", "f8"),  # of the selected node
         ("tie", "f8"),
         ("highest_f", "f8"),
@@ -123,46 +134,69 @@ def expand(
     if not policy.admits_dearer:
         options, count = worth_trying(space, frontier.lookup, nodes, state, g, options, count)
     child = first = natural(tally.size)
+    is_late = expects_new(frontier.lookup) and tally.peak_stored >= tally.late_from
     for n in range(count):
         move = nth_move(space, options, count - 1 - n if policy.last_rule_first else n)
         cost, child_h = g + step_cost(space, state, move), h
         if estimator.incremental:
             child_h = native_estimate_after(space, state, h, move, states[child])
         apply(space, state, move, states[child])
-        if admit(space, policy, frontier, child, cost, depth + 1, node):
+        if admit(space, policy, frontier, child, cost, depth + 1, node, is_late):
             if not estimator.incremental:
                 child_h = estimate(space, estimator, states[child])
             enqueue(estimator, policy, frontier, child, cost, child_h, depth + 1)
             child = natural(child + 1)
+    tally.unchecked += count * is_late
     count_in(tally, child - first)
 
 
 @inline
 def admit(
-    space: Space, policy: Policy, frontier: Frontier, node: int, g: float, depth: int, parent: int
-) -> bool:
+    space: Space, policy: Policy, frontier: Frontier, node: int, g: float, depth: int, parent: int,
+    is_late: bool,
+) -> bool:  # fmt: skip
     """Make a node of the state in the free row `node`, unless the policy calls it a duplicate."""
-    states, nodes, tally = frontier.states, frontier.nodes, frontier.tally
-    status = OPEN
     if policy.duplicates == TREE:
-        if _is_ancestor(space, frontier, states[node], parent):
-            return False
+        status = REPLACED if _is_ancestor(space, frontier, frontier.states[node], parent) else OPEN
     else:
-        known, place = locate(frontier.lookup, space, states, states[node])
-        if known != NONE or not expects_new(frontier.lookup):
-            old = nodes[known]
-            if not _replaces(policy, old, g, depth):
-                return False
-            if policy.reopen == _PROPAGATE and (old.status == CLOSED or old.status == PASSING):
-                status = PASSING
-            tally.stored -= known != NONE
-            tally.reopened += (old.status == CLOSED) & (status == OPEN)
-            tally.open -= (old.status == OPEN) | (status == PASSING)
-            old.status = REPLACED
-        register(frontier.lookup, place, node, known == NONE)
-    new = nodes[node]
-    new.g, new.depth, new.parent, new.link, new.status = g, depth, parent, NONE, status
-    return True
+        status = UNCHECKED if is_late else _checked(space, policy, frontier, node, g, depth)
+    if status != REPLACED:
+        new = frontier.nodes[node]
+        new.g, new.depth, new.parent, new.link, new.status = g, depth, parent, NONE, status
+    return status != REPLACED
+
+
+@inline
+def survives_check(space: Space, policy: Policy, frontier: Frontier, node: int) -> bool:
+    """For the selected node, which is UNCHECKED."""
+    selected, tally = frontier.nodes[node], frontier.tally
+    g, depth = float(selected.g), natural(selected.depth)
+    selected.status = status = _checked(space, policy, frontier, node, g, depth)
+    tally.unchecked -= 1
+    if status == REPLACED:
+        tally.open, tally.stored, tally.pending = tally.open - 1, tally.stored - 1, NONE
+    return status != REPLACED
+
+
+@inline
+def _checked(
+    space: Space, policy: Policy, frontier: Frontier, node: int, g: float, depth: int
+) -> int:
+    """Its status: REPLACED if it gives way to a known node. Otherwise it goes into the index."""
+    states, tally, status = frontier.states, frontier.tally, OPEN
+    known, place = locate(frontier.lookup, space, states, states[node])
+    if known != NONE or not expects_new(frontier.lookup):
+        old = frontier.nodes[known]
+        if not _replaces(policy, old, g, depth):
+            return REPLACED
+        if policy.reopen == _PROPAGATE and (old.status == CLOSED or old.status == PASSING):
+            status = PASSING
+        tally.stored -= known != NONE
+        tally.reopened += (old.status == CLOSED) & (status == OPEN)
+        tally.open -= (old.status == OPEN) | (status == PASSING)
+        old.status = REPLACED
+    register(frontier.lookup, place, node, known == NONE)
+    return status
 
 
 @inline

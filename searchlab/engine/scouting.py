@@ -12,7 +12,7 @@ from searchlab.engine.space import Space, apply, nth_move, scramble
 
 IN_CACHE = 30_000  # the newest nodes
 NO_WORKSPACE = np.zeros(0, np.int64)
-_BATCH, _LEAD = 96, 4
+_BATCH, _LEAD = 160, 3
 # The scout's own notes follow the blocks' workspace.
 _LATEST, _CURSOR, _DUE, _COUNT, _ROOTS = range(
     *blocks.WORKSPACE_SHAPE, blocks.WORKSPACE_SHAPE[0] + 5
@@ -41,7 +41,7 @@ def fetch_subtrees(space: Space, frontier: Frontier, node: int, workspace: Array
     while h falls. So a scout can go ahead, and walk those subtrees a block at a time."""
     if node + IN_CACHE >= frontier.tally.size:
         return
-    states, nodes = frontier.states, frontier.nodes
+    states, nodes, index = frontier.states, frontier.nodes, frontier.lookup
     if node > workspace[_LATEST] or node < workspace[_CURSOR]:  # another chain
         workspace[_CURSOR], workspace[_DUE], workspace[_COUNT] = node, node, 0
     workspace[_LATEST] = node
@@ -57,5 +57,5 @@ def fetch_subtrees(space: Space, frontier: Frontier, node: int, workspace: Array
         for n in range(_BATCH):
             root = natural(workspace[_ROOTS + n])
             blocks.place(space, states[root], states[nodes[root].parent], 0, n, workspace)
-        blocks.fetch_falling(space, frontier.lookup, _BATCH, workspace)
+        blocks.fetch_falling(space, index, _BATCH, workspace)
         workspace[_DUE], workspace[_COUNT] = workspace[_ROOTS + _BATCH - _LEAD], 0

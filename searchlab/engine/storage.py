@@ -22,7 +22,7 @@ from searchlab.engine.open_list import OpenList, Queue
 from searchlab.engine.primitives import natural, prefetch
 from searchlab.engine.shelves import Shelves
 from searchlab.engine.space import NO_STATE, Space, scramble
-from searchlab.engine.task import Task
+from searchlab.engine.task import UNLIMITED, Task
 
 _WORD = np.dtype(np.int64)
 _spare_slots: list[Array] = []  # a zeroed direct index, as a large map's costs more than a query
@@ -40,7 +40,7 @@ class Storage:
         dearest = (MAX_NODES, MAX_NODES) if task.unit_steps else (np.inf, 0)
         nodes[NONE] = (*dearest, NONE, NONE, REPLACED)
         tally = record(TALLY)
-        tally["size"], tally["highest_f"] = 1, -np.inf
+        tally["size"], tally["highest_f"], tally["late_from"] = 1, -np.inf, UNLIMITED
         order = policy.order
         near = OpenList.new(memory, order.newest_first)
         if task.state_count:
@@ -66,7 +66,10 @@ class Storage:
         states = self.memory.enlarge(states, len(nodes))
         queue = queue.grown(self.memory, len(nodes), needed)
         hashing = isinstance(index, Hashed) and self.policy.duplicates != TREE
-        if hashing and len(nodes) * GROUP_SLOTS > NODES_A_GROUP * len(index.slots):
+        # A node that is checked late goes into the index as its children take up rows. Such an
+        # index is left to fill further, and then grows fourfold.
+        unchecked, groups = int(tally["unchecked"]), len(index.slots) // GROUP_SLOTS
+        if hashing and len(nodes) - unchecked > (NODES_A_GROUP + 2 * bool(unchecked)) * groups:
             # The nodes hold all that the index does, so the old one goes before the new one comes.
             self.memory.release(index.slots)
             index = self._new_index(len(nodes))
@@ -108,7 +111,7 @@ class Storage:
 @kernel
 def _plant(space: Space, estimator: Estimator, policy: Policy, frontier: Frontier) -> None:
     start = natural(1)
-    admit(space, policy, frontier, start, 0.0, natural(0), natural(NONE))
+    admit(space, policy, frontier, start, 0.0, natural(0), natural(NONE), False)
     enqueue(
         estimator,
         policy,
@@ -124,9 +127,10 @@ def _plant(space: Space, estimator: Estimator, policy: Policy, frontier: Frontie
 @kernel
 def _reindex(space: Space, index: Index, states: Array, nodes: Array) -> None:
     for node in range(1, len(nodes)):
-        later = states[natural(min(node + 64, len(nodes) - 1))]
-        prefetch(index.slots, home_slot(index, scramble(space, later)))
-        if nodes[node].status != REPLACED:
+        later = natural(min(node + 96, len(nodes) - 1))
+        home = home_slot(index, scramble(space, states[later]))
+        prefetch(index.slots, home & -int(nodes[later].status < REPLACED))
+        if nodes[node].status < REPLACED:
             add(index, space, states[node], node)
 
 

@@ -57,6 +57,7 @@ class Task:
     unit_steps: bool = False  # every move costs the engine 1, so g is the depth
     state_count: int = 0  # if not 0, a state is one word below this
     long_cycles: bool = False  # cycles are too rare for IDA* to look past the parent
+    few_duplicates: bool = False  # every state has a move, and is seldom generated twice
     interpreted: bool = False  # it calls Python, so a step may take any time and memory
     # Where states are numbers for objects: drop all objects but those that the argument lists.
     forget: Callable[[Callable[[], Array]], None] | None = None

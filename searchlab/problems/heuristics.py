@@ -112,7 +112,8 @@ def task_for(problem: Problem, heuristic: str = "zero") -> Task:
     return Task(
         problem, problem.space(native), estimator, problem.encode(problem.start), problem.unit,
         problem.typical_step, problem.unit_steps, problem.state_count, problem.long_cycles,
-        problem.interpreted or bool(callbacks), problem.forget, keep_alive=[pinned, callbacks],
+        problem.few_duplicates, problem.interpreted or bool(callbacks), problem.forget,
+        keep_alive=[pinned, callbacks],
     )  # fmt: skip
 
 

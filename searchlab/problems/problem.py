@@ -62,6 +62,7 @@ class Problem(ABC):
     unit_steps = False
     state_count = 0
     long_cycles = False
+    few_duplicates = False
     interpreted = False
     forget: Callable[[Callable[[], Array]], None] | None = None
 

@@ -49,7 +49,7 @@ HEURISTICS = {
 
 class TilesProblem(Problem):
     kind, heuristics, usual_heuristic = "tiles", HEURISTICS, "manhattan"
-    long_cycles = True
+    long_cycles = few_duplicates = True
     adapt_heuristic = with_arrays
 
     def __init__(self, puzzle: Puzzle, start: Board) -> None:
