@@ -6,10 +6,9 @@ walks in order only the subtrees that this helper declines, and its counts stay 
 
 from typing import NamedTuple
 
-from searchlab.engine.index import Index, home_slot
 from searchlab.engine.jit import Array, inline, operation
-from searchlab.engine.primitives import natural, prefetch
-from searchlab.engine.space import Space, mix
+from searchlab.engine.primitives import natural
+from searchlab.engine.space import Space
 
 BLOCK = 256
 _STACK = 30_000
@@ -84,18 +83,22 @@ def count_subtree(
 
 
 @inline
-def fetch_falling(space: Space, index: Index, top: int, workspace: Array) -> None:
-    """Start fetching the look-ups of the stacked nodes, and of all below them while h falls."""
-    budget = 32 * top
-    while 0 < top <= budget:
+def list_falling(space: Space, top: int, workspace: Array, states: Array) -> int:
+    """List the stacked states, and all below them while h falls, as far as there is room.
+
+    `states` has at most a quarter of the stack's length. Returns how many there are.
+    """
+    count = 0
+    while top and count + BLOCK <= len(states):
         size, top = _take_block(top, workspace)
-        budget -= size
         for lane in range(size):
-            prefetch(index.slots, home_slot(index, mix(workspace[_LANES + lane])))
+            states[natural(count + lane)] = workspace[_LANES + lane]
+        count += size
         totals = _step_all(space, workspace, size, 0, 0, 1, (top, 0, _NOTHING))
         totals = _step_all(space, workspace, size, 1, 0, 1, totals)
         totals = _step_all(space, workspace, size, 2, 0, 1, totals)
         top = _step_all(space, workspace, size, 3, 0, 1, totals)[0]
+    return count
 
 
 @inline

@@ -11,6 +11,7 @@ from searchlab.engine.primitives import (
     equal_bytes,
     lowest_bit,
     natural,
+    prefetch,
     shift_down,
     shift_up,
 )
@@ -104,6 +105,18 @@ def add(index: Index, space: Space, state: Array, node: int) -> None:
 @implements(add, Direct)
 def _(index: Direct, space: Space, state: Array, node: int) -> None:
     index.slots[natural(state[0])] = node
+
+
+@inline
+def fetch_rivals(index: Index, states: Array, nodes: Array, mixed: int) -> None:
+    """Start fetching what `locate` will read beyond the home group, for the state with this hash."""
+    header, (group, tag) = as_bytes(index.slots), _home(index, mixed)
+    matches = equal_bytes(header, 4 * group, tag)
+    if matches:
+        node = index.slots[natural(group + _NODES_AT + lowest_bit(matches))]
+        prefetch(states, node)
+        prefetch(nodes, node)
+    prefetch(index.slots, group + GROUP_SLOTS * (header[4 * group + _CAPACITY - 1] != 0))
 
 
 @inline

@@ -4,15 +4,16 @@ import numpy as np
 
 from searchlab.engine import blocks
 from searchlab.engine.frontier import Frontier
-from searchlab.engine.index import home_slot
+from searchlab.engine.index import fetch_rivals, home_slot
 from searchlab.engine.jit import Array, inline
 from searchlab.engine.nodes import NONE
 from searchlab.engine.primitives import natural, prefetch
-from searchlab.engine.space import Space, apply, nth_move, scramble
+from searchlab.engine.space import Space, apply, mix, nth_move, scramble
 
 IN_CACHE = 30_000  # the newest nodes
 NO_WORKSPACE = np.zeros(0, np.int64)
 _BATCH, _LEAD = 160, 3
+_LISTED, _DELAY = 4096, 32
 # The scout's own notes follow the blocks' workspace.
 _LATEST, _CURSOR, _DUE, _COUNT, _ROOTS = range(
     *blocks.WORKSPACE_SHAPE, blocks.WORKSPACE_SHAPE[0] + 5
@@ -20,7 +21,7 @@ _LATEST, _CURSOR, _DUE, _COUNT, _ROOTS = range(
 
 
 def new_workspace() -> Array:
-    return np.zeros(_ROOTS + _BATCH, np.int64)
+    return np.zeros(_ROOTS + _BATCH + _LISTED, np.int64)
 
 
 @inline
@@ -57,5 +58,8 @@ def fetch_subtrees(space: Space, frontier: Frontier, node: int, workspace: Array
         for n in range(_BATCH):
             root = natural(workspace[_ROOTS + n])
             blocks.place(space, states[root], states[nodes[root].parent], 0, n, workspace)
-        blocks.fetch_falling(space, index, _BATCH, workspace)
+        coming = workspace[_ROOTS + _BATCH :]
+        for n in range(blocks.list_falling(space, _BATCH, workspace, coming)):
+            prefetch(index.slots, home_slot(index, mix(coming[n])))
+            fetch_rivals(index, states, nodes, mix(coming[max(n - _DELAY, 0)]))
         workspace[_DUE], workspace[_COUNT] = workspace[_ROOTS + _BATCH - _LEAD], 0
