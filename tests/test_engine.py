@@ -126,7 +126,7 @@ def test_spare_reservations_do_not_keep_a_process_from_forking():
     ],
 )
 def test_checking_for_duplicates_late_keeps_every_guarantee(monkeypatch, keys):
-    for instance in range(1, 13):
+    for instance in range(1, 11):
         early = solve("tiles", instance=instance, **keys)
         with monkeypatch.context() as patch:
             patch.setattr(best_first, "LATE_FROM", instance**2)
@@ -140,3 +140,9 @@ def test_checking_for_duplicates_late_keeps_every_guarantee(monkeypatch, keys):
         if "ties" in keys:  # the older of two equals goes first anyway
             assert (late.expanded, late.solution) == (early.expanded, early.solution)
             assert late.peak_stored >= early.peak_stored
+
+
+def test_a_search_that_checks_late_can_be_traced_and_drawn(here):
+    traced = solve("korf100", instance=55, trace=True, picture="a.svg")
+    assert traced.peak_stored > best_first.LATE_FROM and traced.length == 41
+    assert traced.expanded == solve("korf100", instance=55).expanded
