@@ -134,6 +134,15 @@ def test_files_as_people_write_them(write, text):
     assert solve("andor", file=write("g.csv", text)).cost == 3.5
 
 
+@pytest.mark.parametrize("footer", ["Total,,3.5", "```"])
+def test_a_footer_is_not_taken_for_the_only_primitive_problem(write, footer):
+    rows = "problem,parts,cost\nmake tea,boil water + find cup,1.5\nboil water,kettle,2\n"
+    path = write("g.csv", f"{rows}{footer}\n")
+    with pytest.raises(InputError, match="has no parts and is a part of nothing"):
+        solve("andor", file=path)
+    assert solve("andor", file=path, goal="kettle + find cup").cost == 3.5
+
+
 def test_a_problem_that_changes_its_mind_fails_the_check():
     class Fickle(Listed):
         def connectors(self, state):

@@ -66,7 +66,7 @@ def _from_file(options: dict[str, Any]) -> InstanceSet:
         listed = _lists("problem.goal", goals, names)
         primitive = [one_of("problem.goal", name, names) for some in listed for name in some]
     else:
-        says_which = any(not way.parts for way in connectors)
+        says_which = _marks_primitives(path, connectors, start)
         primitive = [] if says_which else [name for name in names if name not in reduced]
     try:
         problem = AndOrProblem(connectors, primitive, one_of("problem.start", start, names))
@@ -80,6 +80,17 @@ def _from_file(options: dict[str, Any]) -> InstanceSet:
     named |= {key: options[key] for key in ("start", "goal")}
     content = instances.digest(connectors, primitive, problem.estimates)
     return InstanceSet("andor", named, {start: problem}.__getitem__, [start], content=content)
+
+
+def _marks_primitives(path: Path, connectors: list[Connector], start: str) -> bool:
+    """Whether rows without parts say what is primitive. A footer must not pass for such a row."""
+    marked = [way.problem for way in connectors if not way.parts]
+    if marked and {start}.union(*(way.parts for way in connectors)).isdisjoint(marked):
+        raise InputError(
+            f"{path}: {marked[0]!r} has no parts and is a part of nothing. Remove its row "
+            "if it is a total or a note, or name the primitive problems in problem.goal"
+        )
+    return bool(marked)
 
 
 def _read(path: Path, goals: list[str]) -> list[Connector]:
