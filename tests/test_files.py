@@ -44,7 +44,7 @@ def test_edge_lists(write, text):
         ("g.csv", EDGES.encode("utf-16"), "UTF-8"), ("g.csv", "S,Zürich,1".encode("latin-1"), "UTF-8"), ("g.csv", "", "no rows"),
         ("g.gr", DIMACS.replace("a 1 3 7", "a 1 3 -7"), "line 5"), ("g.gr", DIMACS.replace("a 1 3 7", "a 1 4 7"), "line 5"),
         ("g.gr", DIMACS.replace("a 1 3 7\n", ""), "says 3"), ("g.gr", "p sp 9999999999 1", "50,000,000"),
-        ("g.gr.gz", gzip.compress(DIMACS.encode())[:-9], "cannot be read"), ("g.graphml", GRAPHML[:-9], "GraphML"),
+        ("g.gr.gz", gzip.compress(DIMACS.encode(), mtime=0)[:-9], "cannot be read"), ("g.graphml", GRAPHML[:-9], "GraphML"),
         ("g.graphml", GRAPHML.replace("3.5", "-1"), "from 'A' to 'C'"),
     ],
 )  # fmt: skip
