@@ -30,6 +30,9 @@ PRIORITIES = {
         f + rng.choice([-30, -1, 0, 1, 1, 2, 2, 20, 35]),
         rng.randrange(2),
     ),
+    "crowded": lambda rng, f: (f + 2, rng.randrange(400)),
+    "crowded, of two f": lambda rng, f: (f // 2 * 2 + rng.choice([2, 2.0001]), rng.randrange(400)),
+    "crowded and infinite": lambda rng, f: (f // 2 * 2 + 2, rng.choice([0, 1, math.inf])),
     "wide": lambda rng, f: (rng.randrange(-5, 300), rng.choice([-1, 0, 0.5, 3])),
     "fine": lambda rng, f: (f + rng.random() * rng.choice([1e-3, 1, 100]), rng.random()),
     "extreme": lambda rng, f: (
@@ -95,6 +98,22 @@ def test_the_fast_paths_count_as_the_general_ones_do(instance, w):
         "expanded_until_last_jump",
     ):
         assert getattr(fast, column) == getattr(general, column)
+
+
+def test_the_memory_of_a_short_query_on_a_large_map_is_what_it_touched():
+    keys = {"size": 1000, "walls": 0, "start": (0, 0)}
+    near, far = (solve("grid", "ucs", goal=(n, n), **keys) for n in (2, 300))
+    assert near.memory_bytes < 4.2 * 1000**2  # the index
+    assert 48 < (far.memory_bytes - near.memory_bytes) / far.peak_stored < 100
+
+
+@pytest.mark.parametrize("width", [2, 15, 16, 17, 48, 8191, 8192])
+def test_every_cell_of_a_map_is_where_it_should_be(width):
+    height = min(8192, 4_000_000 // width)
+    for x, y in ((0, height - 1), (width - 1, height - 1), (width - 1, 0)):
+        found = solve("grid", size=f"{height}x{width}", walls=0, start=(x, y), goal=(0, 1))
+        octile = max(x, abs(y - 1)) + (math.sqrt(2) - 1) * min(x, abs(y - 1))
+        assert found.cost == pytest.approx(octile) == found.h_start
 
 
 def test_a_large_reservation_is_reused_without_its_contents():

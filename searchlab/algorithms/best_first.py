@@ -85,10 +85,9 @@ def max_depth(variant: Variant) -> int:
 
 
 def _by_f(task: Task, budget: Budget, policy: Policy) -> Search:
-    search = BestFirst(task, budget, policy, Rules(), "reopened expanded_until_last_jump")
-    if task.few_duplicates and policy.duplicates != TREE and policy.reopen != REOPEN["propagate"]:
-        search.storage.frontier.tally["late_from"] = LATE_FROM
-    return search
+    may_wait = policy.duplicates != TREE and policy.reopen != REOPEN["propagate"]
+    late_from = LATE_FROM if task.few_duplicates and may_wait else UNLIMITED
+    return BestFirst(task, budget, policy, Rules(), "reopened expanded_until_last_jump", late_from)
 
 
 def _unless_tree(variant: Variant, duplicates: int) -> int:

@@ -24,7 +24,7 @@ from searchlab.engine.index import expects_new
 from searchlab.engine.jit import Array, Record, implements, inline, kernel, operation, record
 from searchlab.engine.nodes import CLOSED, DROPPED, NONE, UNCHECKED
 from searchlab.engine.order import Order
-from searchlab.engine.space import Space, applicable, exceeds, is_dead_end, is_goal
+from searchlab.engine.space import Space, applicable, exceeds, is_dead_end, is_goal, words
 from searchlab.engine.storage import Storage
 from searchlab.engine.task import (
     EXHAUSTED,
@@ -78,6 +78,7 @@ def best_first(
 ) -> int:  # fmt: skip
     states, nodes, tally = frontier.states, frontier.nodes, frontier.tally
     policy, rules, estimator = _spelled_out(settings, estimator)
+    assert states.shape[1] == words(space)  # which is often a constant, and spares multiplying
     for _ in range(steps):
         node = select(frontier)
         if node == NONE:
@@ -103,7 +104,7 @@ def best_first(
             if tally.expanded >= max_expanded:
                 return OVER_NODE_LIMIT
         if rules.forgets_finished:
-            tally.size, tally.stored = node + 1, node
+            tally.size, tally.closed = node + 1, node - tally.open
         options, count = applicable(space, states[node], states[nodes[node].parent])
         if not fits(frontier, count):
             return FULL
@@ -122,7 +123,7 @@ def best_first(
                 if is_goal(space, states[child]):
                     progress.goal = child
                     return FOUND
-        if rules.max_stored != UNLIMITED and tally.stored >= rules.max_stored:
+        if rules.max_stored != UNLIMITED and tally.open + tally.closed >= rules.max_stored:
             break
     return PAUSED
 
@@ -157,17 +158,23 @@ def _note_layer(tally: Record, progress: Record) -> None:
 
 class BestFirst(Search):
     def __init__(
-        self, task: Task, budget: Budget, policy: Policy, rules: Rules, reports: str = ""
-    ) -> None:
-        """`reports` names the counters that it has, beyond those that every such search has."""
+        self, task: Task, budget: Budget, policy: Policy, rules: Rules, reports: str = "",
+        late_from: int = UNLIMITED,
+    ) -> None:  # fmt: skip
+        """`reports` names the counters that it has, beyond those that every such search has.
+
+        Once `late_from` nodes are stored, a node is checked for duplicates only when it is selected.
+        """
         self.task, self.budget, self.policy, self.rules = task, budget, policy, rules
         self.reports = ["expanded", "generated", "peak_open", "peak_stored", *reports.split()]
-        self.storage = Storage(task, policy, budget.memory)
+        self.storage = Storage(task, policy, budget.memory, late_from)
         usual = policy.order[2:] == _USUAL_ORDER and policy[1:] == USUAL_POLICY
         plain = usual and rules == _USUAL_RULES and task.estimator.incremental
         self.settings = Plain(*policy.order[:2]) if plain else (policy, rules)
         self.progress, self.workspace = record(_PROGRESS), scouting.NO_WORKSPACE
         self.progress["height"] = np.inf
+        if plain and task.state_count:
+            self.first_steps = 1 << 18  # these are the quickest steps
 
     def advance(self, steps: int) -> Status | None:
         task, storage = self.task, self.storage

@@ -31,7 +31,7 @@ class Staged(BestFirst):
     def advance(self, steps: int) -> Status | None:
         status, storage = super().advance(steps), self.storage
         tally = storage.frontier.tally
-        if status or tally["stored"] < self.rules.max_stored or tally["pending"]:
+        if status or storage.stored < self.rules.max_stored or tally["pending"]:
             return status
         self.stages += 1
         kept = np.zeros(min(self.keep, int(tally["open"])), _KEPT)
@@ -41,7 +41,7 @@ class Staged(BestFirst):
         _keep_only(self.task.space, storage.frontier, kept)
         storage.fill_index()
         # The paths alone may fill the memory.
-        return Status.GAVE_UP if tally["stored"] >= self.rules.max_stored else None
+        return Status.GAVE_UP if storage.stored >= self.rules.max_stored else None
 
     def counters(self) -> dict[str, Any]:
         return {**super().counters(), "iterations": self.stages}
@@ -84,8 +84,8 @@ def _keep_only(space: Space, frontier: Frontier, kept: Array) -> None:
         if nodes[node].link != NONE:
             copy(space, states[node], states[nodes[node].link])
             nodes[nodes[node].link] = nodes[node]
-    tally.dropped += tally.stored - stored
-    tally.size, tally.stored, tally.open = size, stored, len(kept)
+    tally.dropped += tally.open + tally.closed - stored
+    tally.size, tally.open, tally.closed = size, len(kept), stored - len(kept)
     for entry in kept:
         push(frontier.queue, nodes, entry.node, entry.f, entry.tie)
 

@@ -23,7 +23,7 @@ from searchlab.engine.nodes import (
 )
 from searchlab.engine.open_list import Queue, has_room, pop, push
 from searchlab.engine.order import Order, priority
-from searchlab.engine.primitives import natural
+from searchlab.engine.primitives import in_register, natural, seldom
 from searchlab.engine.space import (
     Space,
     apply,
@@ -33,6 +33,7 @@ from searchlab.engine.space import (
     nth_move,
     same,
     step_cost,
+    words,
 )
 
 # When a second path to a known state replaces the first. A tree search knows no states.
@@ -41,7 +42,7 @@ IF_CHEAPER, IF_SHALLOWER, FIRST_STAYS, TREE = range(4)
 REOPEN = {"always": 0, "never": 1, "propagate": 2}
 _ALWAYS, _NEVER, _PROPAGATE = REOPEN.values()
 
-_COUNTS = "expanded generated reopened expanded_until_last_jump peak_open peak_stored open stored"
+_COUNTS = "expanded generated reopened expanded_until_last_jump peak_open peak_stored open closed"
 TALLY = np.dtype(
     [(name, "i8") for name in _COUNTS.split()]
     + [
@@ -100,7 +101,9 @@ def is_passing(policy: Policy, node: Record) -> bool:
 
 @inline
 def close(frontier: Frontier, node: int, status: int) -> None:
-    frontier.tally.open -= frontier.nodes[node].status == OPEN
+    was_open = frontier.nodes[node].status == OPEN
+    frontier.tally.open -= was_open
+    frontier.tally.closed += was_open
     frontier.nodes[node].status = status
     frontier.tally.pending = NONE
 
@@ -122,13 +125,15 @@ def expand(
     """Close `node`, and put on OPEN those of its children that are new or reached more cheaply."""
     states, nodes, tally = frontier.states, frontier.nodes, frontier.tally
     state, g, depth = states[node], float(nodes[node].g), natural(nodes[node].depth)
+    if words(space) == 1:
+        state = in_register(state)
     is_open = not is_passing(policy, nodes[node])
     h = 0.0
     if estimator.incremental:
         h = tally.tie if is_open and policy.order.tie_h else native_estimate(space, state)
     tally.expanded += is_open
     tally.generated += count * is_open
-    tally.open -= is_open
+    tally.open, tally.closed = tally.open - is_open, tally.closed + is_open
     nodes[node].status, tally.pending = CLOSED, NONE
 
     if not policy.admits_dearer:
@@ -174,7 +179,7 @@ def survives_check(space: Space, policy: Policy, frontier: Frontier, node: int) 
     selected.status = status = _checked(space, policy, frontier, node, g, depth)
     tally.unchecked -= 1
     if status == REPLACED:
-        tally.open, tally.stored, tally.pending = tally.open - 1, tally.stored - 1, NONE
+        tally.open, tally.pending = tally.open - 1, NONE
     return status != REPLACED
 
 
@@ -189,11 +194,13 @@ def _checked(
         old = frontier.nodes[known]
         if not _replaces(policy, old, g, depth):
             return REPLACED
-        if policy.reopen == _PROPAGATE and (old.status == CLOSED or old.status == PASSING):
-            status = PASSING
-        tally.stored -= known != NONE
-        tally.reopened += (old.status == CLOSED) & (status == OPEN)
-        tally.open -= (old.status == OPEN) | (status == PASSING)
+        tally.open -= old.status == OPEN
+        if seldom(PASSING <= old.status <= DROPPED):
+            if policy.reopen == _PROPAGATE and old.status != DROPPED:
+                status, tally.open = PASSING, tally.open - 1
+            else:
+                tally.closed -= 1
+                tally.reopened += old.status == CLOSED
         old.status = REPLACED
     register(frontier.lookup, place, node, known == NONE)
     return status
@@ -216,9 +223,8 @@ def count_in(tally: Record, admitted: int) -> None:
     """As new and open. `admit` has taken off those that are not."""
     tally.size += admitted
     tally.open += admitted
-    tally.stored += admitted
     tally.peak_open = max(tally.peak_open, tally.open)
-    tally.peak_stored = max(tally.peak_stored, tally.stored)
+    tally.peak_stored = max(tally.peak_stored, tally.open + tally.closed)
 
 
 @inline

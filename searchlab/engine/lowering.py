@@ -1,6 +1,6 @@
 """The LLVM instructions behind `primitives.py`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numba
@@ -12,6 +12,7 @@ from numba.extending import lower_builtin, type_callable
 from searchlab.engine import primitives
 
 WORD, INT = ir.IntType(64), ir.IntType(32)
+VECTOR = ir.VectorType(ir.DoubleType(), primitives.LANES)
 Emitter = Callable[[Any, Any, Any, Any], Any]
 
 
@@ -57,36 +58,58 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.bitcast(args[0], WORD)
 
 
-@primitive(primitives.float_of, types.float64)
-def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.bitcast(args[0], ir.DoubleType())
-
-
 @primitive(primitives.low_bits, types.int64)
 def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.bitcast(builder.fadd(args[0], ir.DoubleType()(2.0**52)), WORD)
 
 
-@primitive(primitives.precedes, types.boolean)
-def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    wide, numbers = ir.IntType(64 * len(signature.args[0])), []
-    for value in args:
-        number = wide(0)
-        for word in cgutils.unpack_tuple(builder, value):
-            number = builder.or_(builder.shl(number, wide(64)), builder.zext(word, wide))
-        numbers.append(number)
-    return builder.icmp_unsigned("<", *numbers)
+def vectors(context: Any, builder: Any, kinds: Any, args: Any) -> Iterator[Any]:
+    """A single number fills every lane."""
+    for value, kind in zip(args, kinds, strict=True):
+        vector, is_tuple = VECTOR(None), isinstance(kind, types.BaseTuple)
+        for lane in range(VECTOR.count):
+            number = (builder.extract_value(value, lane), kind[lane]) if is_tuple else (value, kind)
+            number = context.cast(builder, *number, types.float64)
+            vector = builder.insert_element(vector, number, INT(lane))
+        yield vector
+
+
+def lane_by_lane(stub: Callable[..., Any], operate: Callable[..., Any]) -> None:
+    """LLVM removes the detours through tuples."""
+
+    @primitive(stub, types.UniTuple(types.float64, VECTOR.count))
+    def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        result = operate(builder, *vectors(context, builder, signature.args, args))
+        lanes = [builder.extract_element(result, INT(lane)) for lane in range(VECTOR.count)]
+        return cgutils.pack_array(builder, lanes)
+
+
+def absolute(builder: Any, a: Any) -> Any:
+    kind = ir.FunctionType(VECTOR, [VECTOR])
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, "llvm.fabs.v8f64"), [a]
+    )
+
+
+lane_by_lane(primitives.plus, ir.IRBuilder.fadd)
+lane_by_lane(primitives.times, ir.IRBuilder.fmul)
+lane_by_lane(primitives.larger, lambda ir, a, b: ir.select(ir.fcmp_ordered(">", a, b), a, b))
+lane_by_lane(primitives.smaller, lambda ir, a, b: ir.select(ir.fcmp_ordered("<", a, b), a, b))
+lane_by_lane(primitives.magnitude, absolute)
 
 
 @primitive(primitives.greater_bits, types.int64)
 def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    vectors = [ir.VectorType(ir.DoubleType(), len(kind))(None) for kind in signature.args]
-    for n, (value, kind) in enumerate(zip(args, signature.args, strict=True)):
-        for lane, number in enumerate(cgutils.unpack_tuple(builder, value)):
-            number = context.cast(builder, number, kind[lane], types.float64)
-            vectors[n] = builder.insert_element(vectors[n], number, INT(lane))
-    greater = builder.fcmp_ordered(">", *vectors)
-    return builder.zext(builder.bitcast(greater, ir.IntType(greater.type.count)), WORD)
+    greater = builder.fcmp_ordered(">", *vectors(context, builder, signature.args, args))
+    return builder.zext(builder.bitcast(greater, ir.IntType(VECTOR.count)), WORD)
+
+
+@primitive(primitives.put, types.none)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    (vector,) = vectors(context, builder, signature.args[1:], args[1:])
+    builder.store(vector, builder.bitcast(array.data, VECTOR.as_pointer()), align=8)
+    return context.get_dummy_value()
 
 
 @primitive(primitives.equal_bytes, types.int64)
@@ -123,6 +146,13 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         view, data=data, shape=[size], strides=[WORD(1)], itemsize=WORD(1), meminfo=None
     )
     return view._getvalue()
+
+
+@primitive(primitives.in_register, lambda kind: kind)
+def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    array.data = cgutils.alloca_once_value(builder, builder.load(array.data))
+    return array._getvalue()
 
 
 @primitive(primitives.natural, types.int64)

@@ -14,40 +14,40 @@ import numpy as np
 
 from searchlab.engine.jit import Array, Record, inline, operation, record
 from searchlab.engine.memory import Memory
-from searchlab.engine.nodes import NONE
-from searchlab.engine.primitives import bits_of, float_of, natural, precedes, seldom, shift_down
+from searchlab.engine.nodes import MAX_NODES, NONE
+from searchlab.engine.primitives import bits_of, natural, seldom, shift_down
 
 Queue = Any  # an `OpenList`, or whatever else implements its operations
-Key = tuple[int, int, int]  # f and tie as `sortable` words; the node, negated if newest go first
-ENTRY = np.dtype([("f", "i8"), ("tie", "i8"), ("age", "i8")])
-LAST = (-1, -1, -1)  # follows every key
+Key = tuple[float, float, int]  # f, tie and the node, negated if the newest go first
+ENTRY = np.dtype([("f", "f8"), ("tie", "f8"), ("age", "i8")])
+LAST = (np.inf, np.inf, MAX_NODES)  # follows every key
 _SIZES = np.dtype([("heap", "i8"), ("stack", "i8")])
-_RECENT_BITS, _STACK, _STACK_REACH = 11, 256, 24
-_SIGN = -(1 << 63)
+STACK = 2048
+_RECENT_BITS, _STACK_REACH = 11, 96
 
 
 class OpenList(NamedTuple):
     heap: Array  # of runs, each named by its oldest node. If there is none, the first is LAST
-    stack: Array  # from row 1; row 0 is LAST
+    stack: Array  # from row 1; row 0 repeats the heap's first
     recent: Array  # here `age` is the node to chain to
     sizes: Record
     newest_first: bool
 
     @staticmethod
-    def new(memory: Memory, newest_first: bool) -> "OpenList":
+    def new(memory: Memory, newest_first: bool, rows: int = 1024) -> "OpenList":
         recent = np.zeros(1 << _RECENT_BITS, ENTRY)
-        heap, stack = memory.empty((1024,), ENTRY), np.empty(_STACK, ENTRY)
+        heap, stack = memory.empty((rows,), ENTRY), np.empty(STACK, ENTRY)
         heap[0] = stack[0] = LAST
         return OpenList(heap, stack, recent, record(_SIZES), newest_first)
 
     def grown(self, memory: Memory, nodes: int, pushes: int) -> "OpenList":
-        rows = int(self.sizes["heap"]) + _STACK + pushes + 1
+        rows = int(self.sizes["heap"] + self.sizes["stack"]) + pushes + 1
         return self._replace(heap=memory.enlarge(self.heap, rows))
 
 
 @operation
 def has_room(queue: Queue, pushes: int) -> bool:
-    return queue.sizes.heap + _STACK + pushes < len(queue.heap)
+    return queue.sizes.heap + queue.sizes.stack + pushes < len(queue.heap)
 
 
 @operation
@@ -58,66 +58,57 @@ def push(queue: Queue, nodes: Array, node: int, f: float, tie: float) -> None:
 @operation
 def pop(queue: Queue, nodes: Array) -> tuple[int, float, float]:
     """The first node, its f and its tie; NONE if there is none."""
-    height = natural(queue.sizes.stack)
-    if height:
-        queue.sizes.stack = height - 1
-        f, tie, age = read(queue.stack, height)
-        return natural(abs(age)), unsorted(f), unsorted(tie)
-    if queue.sizes.heap == 0:
-        return NONE, np.inf, np.inf
-    f, tie, _ = read(queue.heap, 0)
-    return _take_from_first_run(queue, nodes), unsorted(f), unsorted(tie)
+    f, tie, age = first_key(queue)
+    if queue.sizes.stack:
+        queue.sizes.stack -= 1
+        return natural(abs(age)), f, tie
+    return _take_from_first_run(queue, nodes) if queue.sizes.heap else NONE, f, tie
 
 
 @inline
 def first_key(queue: OpenList) -> Key:
     """With the f and tie of the first node."""
-    return read(queue.stack, queue.sizes.stack) if queue.sizes.stack else read(queue.heap, 0)
+    return read(queue.stack, queue.sizes.stack)
 
 
 @inline
 def key_of(queue: OpenList, node: int, f: float, tie: float) -> Key:
-    return sortable(f), sortable(tie), -node if queue.newest_first else node
+    return f, tie, -node if queue.newest_first else node
 
 
 @inline
-def sortable(value: float) -> int:
-    """A word whose unsigned order is the value's."""
-    bits = bits_of(value)
-    return ~bits if seldom(bits < 0) else bits ^ _SIGN
+def precedes(a: Key, b: Key) -> bool:
+    """The hints keep these as branches, which are cheaper where they can be foreseen."""
+    if seldom(a[0] < b[0]):
+        return True
+    if seldom(a[0] > b[0]):
+        return False
+    return not seldom(a[1] >= b[1]) or (a[1] <= b[1] and a[2] < b[2])
 
 
 @inline
-def unsorted(word: int) -> float:
-    return float_of(~word if seldom(word >= 0) else word ^ _SIGN)
+def _precedes_unforeseeably(a: Key, b: Key) -> bool:
+    return (a[0] < b[0]) | (a[0] <= b[0]) & ((a[1] < b[1]) | (a[1] <= b[1]) & (a[2] < b[2]))
 
 
 @inline
 def insert(queue: OpenList, nodes: Array, node: int, key: Key, in_turn: bool) -> None:
     """`in_turn` says that no newer node has been inserted with this f and tie."""
     stack, height = queue.stack, natural(queue.sizes.stack)
-    if seldom(height + 1 == _STACK):
-        _spill(queue, nodes)
-        height = 0
-    if precedes(key, read(stack, height)) if height else _precedes_heap(queue, key):
-        _write(stack, height + 1, key)
-        queue.sizes.stack = height + 1
-    elif height and _precedes_heap(queue, key):
-        place = height
-        while precedes(read(stack, place), key):
-            _write(stack, place + 1, read(stack, place))
+    place = height
+    if not precedes(key, read(stack, place)):
+        if not precedes(key, read(stack, 0)):
+            to_heap(queue, nodes, node, key, in_turn)
+            return
+        while True:
+            write(stack, place + 1, read(stack, place))
             place -= 1
-        _write(stack, place + 1, key)
-        queue.sizes.stack = height + 1
-        if seldom(height - place > _STACK_REACH):
-            _spill(queue, nodes)
-    else:
-        to_heap(queue, nodes, node, key, in_turn)
-
-
-@inline
-def _precedes_heap(queue: OpenList, key: Key) -> bool:
-    return queue.sizes.heap == 0 or precedes(key, read(queue.heap, 0))
+            if precedes(key, read(stack, place)):
+                break
+    write(stack, place + 1, key)
+    queue.sizes.stack = height + 1
+    if seldom(height - place > _STACK_REACH or height + 2 == STACK):
+        _spill(queue, nodes)
 
 
 @inline
@@ -132,17 +123,18 @@ def _spill(queue: OpenList, nodes: Array) -> None:
 @inline
 def to_heap(queue: OpenList, nodes: Array, node: int, key: Key, in_turn: bool) -> None:
     run = queue.recent[_recent_slot(key)]
-    if run.f == key[0] and run.tie == key[1] and in_turn:
+    if run.f == key[0] and run.tie == key[1] and run.age != NONE and in_turn:
         # Newest first, the oldest node points at the newest; else each node points at the next.
         chained = nodes[natural(run.age)]
         nodes[node].link, chained.link = chained.link, node
         if not queue.newest_first:
             run.age = node
     else:
-        run.f, run.tie, run.age = key[0] if in_turn else 0, key[1], node
+        run.f, run.tie, run.age = key[0], key[1], node if in_turn else NONE
         nodes[node].link = NONE
         queue.sizes.heap += 1
         _sift_up(queue.heap, queue.sizes.heap - 1, key)
+        write(queue.stack, 0, read(queue.heap, 0))
 
 
 @inline
@@ -163,15 +155,17 @@ def _take_from_first_run(queue: OpenList, nodes: Array) -> int:
     else:
         run = queue.recent[_recent_slot(key)]
         if run.age == node:
-            run.f = 0  # which no key has
+            run.age = NONE
         queue.sizes.heap -= 1
         _remove_root(queue.heap, queue.sizes.heap)
+    write(queue.stack, 0, read(queue.heap, 0))
     return node
 
 
 @inline
 def _recent_slot(key: Key) -> int:
-    mixed = shift_down(key[0], 24) ^ key[0] << 40 ^ shift_down(key[1], 44)
+    f, tie = bits_of(key[0]), bits_of(key[1])
+    mixed = shift_down(f, 24) ^ f << 40 ^ shift_down(tie, 44)
     return natural(shift_down(mixed * -0x61C8864680B583EB, 64 - _RECENT_BITS))
 
 
@@ -182,7 +176,7 @@ def read(entries: Array, index: int) -> Key:
 
 
 @inline
-def _write(entries: Array, index: int, key: Key) -> None:
+def write(entries: Array, index: int, key: Key) -> None:
     entry = entries[natural(index)]
     entry.f, entry.tie, entry.age = key
 
@@ -190,9 +184,9 @@ def _write(entries: Array, index: int, key: Key) -> None:
 @inline
 def _sift_up(heap: Array, hole: int, key: Key) -> None:
     while hole and precedes(key, read(heap, (hole - 1) >> 1)):
-        _write(heap, hole, read(heap, (hole - 1) >> 1))
+        write(heap, hole, read(heap, (hole - 1) >> 1))
         hole = (hole - 1) >> 1
-    _write(heap, hole, key)
+    write(heap, hole, key)
 
 
 @inline
@@ -200,7 +194,7 @@ def _remove_root(heap: Array, last: int) -> None:
     """Sink the hole to a leaf, then fill it with the last entry, which seldom rises far."""
     hole, child = 0, 1
     while child < last:
-        child += precedes(read(heap, child + 1), read(heap, child))
-        _write(heap, hole, read(heap, child))
+        child += _precedes_unforeseeably(read(heap, child + 1), read(heap, child))
+        write(heap, hole, read(heap, child))
         hole, child = child, 2 * child + 1
     _sift_up(heap, hole, read(heap, last) if last else LAST)

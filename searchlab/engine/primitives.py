@@ -6,6 +6,8 @@ from typing import Any
 from searchlab.engine.jit import Array
 
 STORE_BYTES = 2048
+LANES = 8
+Lanes = tuple[float, ...]  # so many numbers, worked on by one vector instruction
 
 
 def lowest_bit(word: int) -> int:
@@ -31,22 +33,38 @@ def bits_of(value: float) -> int:
     raise NotImplementedError
 
 
-def float_of(bits: int) -> float:
-    raise NotImplementedError
-
-
 def low_bits(value: float) -> int:
     """The bits of 2**52 + `value`, which end in those of the nearest whole number."""
     raise NotImplementedError
 
 
-def precedes(a: tuple[int, ...], b: tuple[int, ...]) -> bool:
-    """`a < b` for tuples of unsigned words, as one wide subtraction with no branch."""
+def plus(a: Lanes | float, b: Lanes | float) -> Lanes:
     raise NotImplementedError
 
 
-def greater_bits(a: tuple[float, ...], b: tuple[float, ...]) -> int:
-    """A bit for each place where `a` is greater than `b`, by one vector comparison."""
+def times(a: Lanes | float, b: Lanes | float) -> Lanes:
+    raise NotImplementedError
+
+
+def larger(a: Lanes, b: Lanes) -> Lanes:
+    raise NotImplementedError
+
+
+def smaller(a: Lanes, b: Lanes) -> Lanes:
+    raise NotImplementedError
+
+
+def magnitude(a: Lanes) -> Lanes:
+    raise NotImplementedError
+
+
+def greater_bits(a: Lanes, b: Lanes) -> int:
+    """A bit for each lane where `a` is greater than `b`."""
+    raise NotImplementedError
+
+
+def put(array: Array, lanes: Lanes) -> None:
+    """Write the lanes to the front of `array`."""
     raise NotImplementedError
 
 
@@ -62,6 +80,11 @@ def shift_up(array: Array, start: int, count: int) -> None:
 
 def as_bytes(words: Array) -> Array:
     """The same memory, a byte an element."""
+    raise NotImplementedError
+
+
+def in_register(array: Array) -> Array:
+    """A copy of an array of one word. No store can touch it, so it need not be read again."""
     raise NotImplementedError
 
 

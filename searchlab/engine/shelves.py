@@ -10,8 +10,8 @@ import numpy as np
 
 from searchlab.engine.jit import Array, Record, implements, record
 from searchlab.engine.memory import Memory
-from searchlab.engine.open_list import OpenList, first_key, has_room, key_of, pop, push
-from searchlab.engine.primitives import low_bits, lowest_bit, natural, precedes
+from searchlab.engine.open_list import OpenList, first_key, has_room, key_of, pop, precedes, push
+from searchlab.engine.primitives import low_bits, lowest_bit, natural
 
 _ROWS, _TIES = 256, 64
 _STANDING = np.dtype([("row", "i8"), ("held", "i8")])  # no row before this one holds a node

@@ -76,7 +76,7 @@ def native_estimate(space: Space, state: Array) -> float:
 
 @operation
 def native_estimate_after(space: Space, state: Array, h: float, move: int, spare: Array) -> float:
-    """The native estimate after `move`, where that of `state` is `h`."""
+    """The native estimate after `move`, where that of `state` is `h`. It follows `applicable`."""
     apply(space, state, move, spare)
     return native_estimate(space, spare)
 

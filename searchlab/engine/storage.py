@@ -25,35 +25,38 @@ from searchlab.engine.space import NO_STATE, Space, scramble
 from searchlab.engine.task import UNLIMITED, Task
 
 _WORD = np.dtype(np.int64)
+_FEW_ROWS = 512
 _spare_slots: list[Array] = []  # a zeroed direct index, as a large map's costs more than a query
 
 
 class Storage:
     """Begins with the start on OPEN."""
 
-    def __init__(self, task: Task, policy: Policy, memory: Memory) -> None:
+    def __init__(
+        self, task: Task, policy: Policy, memory: Memory, late_from: int = UNLIMITED
+    ) -> None:
         self.task, self.policy, self.memory = task, policy, memory
-        rows = 8192 if task.state_count > 8192 and memory.limit > 1e7 else 512
+        rows, before, order = _first_rows(task, memory), memory.used, policy.order
         states = memory.empty((rows, len(task.start)), _WORD)
         nodes = memory.empty((rows,), UNIT_STEP_NODE if task.unit_steps else NODE)
-        states[NONE], states[1] = NO_STATE, task.start
-        dearest = (MAX_NODES, MAX_NODES) if task.unit_steps else (np.inf, 0)
-        nodes[NONE] = (*dearest, NONE, NONE, REPLACED)
-        tally = record(TALLY)
-        tally["size"], tally["highest_f"], tally["late_from"] = 1, -np.inf, UNLIMITED
-        order = policy.order
-        near = OpenList.new(memory, order.newest_first)
+        near = OpenList.new(memory, order.newest_first, max(1024, rows // 16))
         if task.state_count:
             span = 8 * task.typical_step * (order.per_g + order.per_h or 1 + order.w)
             queue: Queue = Calendar.new(memory, near, rows, span)
         else:
             queue = Shelves.new(near)
-        self.frontier = Frontier(states, nodes, self._new_index(rows), queue, tally)
-        _plant(task.space, task.estimator, policy, self.frontier)
+        self._first_rows, self._row_bytes = rows, (memory.used - before) / rows
+        self.frontier = Frontier(states, nodes, self._new_index(rows), queue, record(TALLY))
+        dearest = float(MAX_NODES) if task.unit_steps else np.inf
+        _plant(task.space, task.estimator, policy, self.frontier, task.start, dearest, late_from)
 
     @property
     def size(self) -> int:
         return int(self.frontier.tally["size"])
+
+    @property
+    def stored(self) -> int:
+        return int(self.frontier.tally["open"] + self.frontier.tally["closed"])
 
     def grow(self) -> None:
         """Make the room that the kernel asked for."""
@@ -94,6 +97,9 @@ class Storage:
         _reindex(self.task.space, index, states, nodes[: self.size])
 
     def close(self) -> None:
+        if self._first_rows > _FEW_ROWS:  # those that it never touched took no memory
+            touched = max(self.size, int(self.frontier.tally["peak_stored"]), _FEW_ROWS)
+            self.memory.peak -= int(max(0, self._first_rows - touched) * self._row_bytes)
         if isinstance(self.frontier.lookup, Direct):
             self.clear_index()
             _spare_slots.append(self.frontier.lookup.slots)
@@ -108,20 +114,27 @@ class Storage:
         return Hashed(self.memory.zeros((groups * GROUP_SLOTS,), SLOT))
 
 
+def _first_rows(task: Task, memory: Memory) -> int:
+    """On a map, enough for most queries, since growing would cost a short one a tenth of its time."""
+    wanted = 0 if task.interpreted else min(2 * task.state_count, 1 << 19, memory.limit / 1000)
+    return max(int(wanted), _FEW_ROWS)
+
+
 @kernel
-def _plant(space: Space, estimator: Estimator, policy: Policy, frontier: Frontier) -> None:
-    start = natural(1)
-    admit(space, policy, frontier, start, 0.0, natural(0), natural(NONE), False)
-    enqueue(
-        estimator,
-        policy,
-        frontier,
-        start,
-        0.0,
-        estimate(space, estimator, frontier.states[1]),
-        natural(0),
-    )
-    count_in(frontier.tally, 1)
+def _plant(
+    space: Space, estimator: Estimator, policy: Policy, frontier: Frontier, start: Array,
+    dearest: float, late_from: int,
+) -> None:  # fmt: skip
+    states, nobody, tally = frontier.states, frontier.nodes[NONE], frontier.tally
+    for word in range(len(start)):
+        states[NONE, word], states[1, word] = NO_STATE, start[word]
+    nobody.depth, nobody.parent, nobody.link, nobody.status = 0, NONE, NONE, REPLACED
+    nobody.g = dearest  # last, as it may share its place with the depth
+    tally.size, tally.highest_f, tally.late_from = 1, -np.inf, late_from
+    first, zero = natural(1), natural(0)  # not as literals, which would each be compiled anew
+    admit(space, policy, frontier, first, 0.0, zero, zero, False)
+    enqueue(estimator, policy, frontier, first, 0.0, estimate(space, estimator, start), zero)
+    count_in(tally, 1)
 
 
 @kernel

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from searchlab.engine.jit import Array
+from searchlab.engine.memory import cache_line
 from searchlab.engine.promise import Promise
 from searchlab.errors import InputError
 from searchlab.problems import landmarks
 from searchlab.problems.grid.space import (
     DIAGONAL,
+    DIVISION_BITS,
     MARGIN,
     STEPS,
     STRAIGHT,
@@ -75,26 +77,29 @@ class GridProblem(Problem):
         self.terrain, self.order, self.start, self.goal = terrain, order, start, goal
         self.equal_costs = len(order) == 4
         self.usual_heuristic = "manhattan" if self.equal_costs else "octile"
-        self.state_count = terrain.height + 2 * MARGIN << terrain.x_bits
+        self.state_count = (terrain.height + 2 * MARGIN) * terrain.stride
 
     def space(self, native: Any) -> Grid:
         terrain = self.terrain
-        prices = (0.0, 0.0) if native is None else native.tolist()
-        tables = terrain.exits(len(self.order)), listings(self.order), terrain.offsets
-        return Grid(*tables, terrain.x_bits, self.encode(self.goal), *self.goal, *prices)
+        per_long, per_short = (0.0, 0.0) if native is None else native.tolist()
+        return Grid(
+            terrain.exits(len(self.order)), listings(self.order), terrain.offsets,
+            terrain.stride, 2**DIVISION_BITS // terrain.stride + 1,
+            self.encode(self.goal), self.goal[0], self.goal[1], per_long, per_short, cache_line(),
+        )  # fmt: skip
 
     def encode(self, state: Cell) -> Array:
-        return np.array([state[0] | state[1] + MARGIN << self.terrain.x_bits], np.int64)
+        return np.array([state[0] + (state[1] + MARGIN) * self.terrain.stride], np.int64)
 
     def decode(self, words: Array) -> Cell:
-        y, x = divmod(int(words[0]), 1 << self.terrain.x_bits)
+        y, x = divmod(int(words[0]), self.terrain.stride)
         return x, y - MARGIN
 
     def actions(self, path: Array, moves: Array) -> list[str]:
         return list(_NAMES[moves].tolist())
 
     def cost(self, step_costs: Array) -> float:
-        diagonals = step_costs.tolist().count(DIAGONAL)
+        diagonals = int(np.count_nonzero(step_costs == DIAGONAL))
         return len(step_costs) - diagonals + diagonals * math.sqrt(2)
 
     def show(self, state: Cell) -> str:

@@ -1,6 +1,6 @@
-"""Grids for the engine. A state is a cell's number, with y above x.
+"""Grids for the engine. A state is a cell's number, row by row.
 
-Rows are numbered from 2 and followed by two more, so every cell has eight neighbours in the arrays.
+Two empty rows lie above the map and two below, so every cell has eight neighbours in the arrays.
 """
 
 import functools
@@ -11,7 +11,18 @@ import numpy as np
 from searchlab.engine.estimator import evaluate
 from searchlab.engine.index import Direct, worth_trying
 from searchlab.engine.jit import Array, implements, inline
-from searchlab.engine.primitives import count_bits, greater_bits, natural
+from searchlab.engine.primitives import (
+    Lanes,
+    count_bits,
+    greater_bits,
+    larger,
+    magnitude,
+    natural,
+    plus,
+    put,
+    smaller,
+    times,
+)
 from searchlab.engine.space import (
     NO_STATE,
     applicable,
@@ -31,7 +42,10 @@ STEPS = {
 # they compare as the true lengths do until two paths differ by 470,832 diagonal steps.
 STRAIGHT, DIAGONAL = 470_832.0, 665_857.0
 MARGIN = 2
-_COSTS = np.array([STRAIGHT] * 4 + [DIAGONAL] * 4)
+DIVISION_BITS = 44
+_COSTS = (STRAIGHT,) * 4 + (DIAGONAL,) * 4
+_COST_TABLE = np.array(_COSTS)
+_RIGHT, _DOWN = zip(*STEPS.values(), strict=True)
 _BIT_TOWARDS = np.zeros(9, np.int64)
 for _move, (_dx, _dy) in enumerate(STEPS.values()):
     _BIT_TOWARDS[4 + _dx + 3 * _dy] = 1 << _move
@@ -39,40 +53,42 @@ for _move, (_dx, _dy) in enumerate(STEPS.values()):
 
 class Grid(NamedTuple):
     exits: Array  # by cell: a bit for each move that is possible
-    listings: Array  # by such bits: the moves in order, a nibble each; then the bits
+    listings: Array  # by such bits: the moves in order, a nibble each
     offsets: Array  # by move
-    x_bits: int
+    stride: int  # cells a row
+    per_stride: int  # 2**DIVISION_BITS / stride, rounded up
     goal: Array
     goal_x: int
     goal_y: int
     per_long: float  # the estimate's price for the longer of dx and dy
     per_short: float
+    ahead: Array  # by move: the estimates around the cell last expanded
 
 
 @functools.cache
 def listings(order: tuple[str, ...]) -> Array:
     moves = [list(STEPS).index(name) for name in order]
-    table = np.arange(256, dtype=np.int64) << 32
+    table = np.zeros(256, np.int64)
     for exits in range(256):
         possible = [move for move in moves if exits >> move & 1]
-        table[exits] |= sum(move << 4 * n for n, move in enumerate(possible))
+        table[exits] = sum(move << 4 * n for n, move in enumerate(possible))
     return table
 
 
 @inline
 def position(space: Grid, cell: int) -> tuple[int, int]:
-    return cell & (1 << space.x_bits) - 1, (cell >> space.x_bits) - MARGIN
+    row = cell * space.per_stride >> DIVISION_BITS
+    return cell - row * space.stride, row - MARGIN
 
 
 @implements(applicable, Grid)
 def _(space: Grid, state: Array, parent: Array) -> tuple[int, int]:
-    exits = natural(space.exits[natural(state[0])])
-    if parent[0] != NO_STATE:
-        down, right = position(space, parent[0] - state[0] + ((MARGIN + 1) << space.x_bits) + 1)[
-            ::-1
-        ]
-        exits &= ~_BIT_TOWARDS[natural(right + 3 * down)]
-    return space.listings[exits], count_bits(exits)
+    put(space.ahead, _distances(space, state[0], _RIGHT, _DOWN))
+    exits = onward = natural(space.exits[natural(state[0])])
+    if parent[0] != NO_STATE:  # every move can be undone
+        right, down = position(space, parent[0] - state[0] + (MARGIN + 1) * space.stride + 1)
+        onward &= ~_BIT_TOWARDS[natural(right + 3 * down)]
+    return space.listings[onward], count_bits(exits) - (parent[0] != NO_STATE)
 
 
 @implements(worth_trying, Grid)
@@ -80,7 +96,7 @@ def _(
     space: Grid, index: Direct, nodes: Array, state: Array, g: float, options: int, count: int
 ) -> tuple[int, int]:
     """All eight at once, since a branch for each could not be predicted."""
-    slots, here, stride = index.slots, natural(state[0]), 1 << space.x_bits
+    slots, here, stride = index.slots, natural(state[0]), space.stride
     above, below = natural(here - stride - 1), natural(here + stride - 1)
     known = (
         nodes[slots[above + 1]].g, nodes[slots[here + 1]].g,
@@ -88,9 +104,8 @@ def _(
         nodes[slots[above + 2]].g, nodes[slots[below + 2]].g,
         nodes[slots[below]].g, nodes[slots[above]].g,
     )  # fmt: skip
-    near, far = g + STRAIGHT, g + DIAGONAL
-    cheaper = greater_bits(known, (near, near, near, near, far, far, far, far))
-    exits = natural(cheaper & options >> 32)
+    cheaper = greater_bits(known, plus(g, _COSTS))
+    exits = natural(cheaper & space.exits[here])
     return space.listings[exits], count_bits(exits)
 
 
@@ -101,7 +116,7 @@ def _(space: Grid, options: int, n: int) -> int:
 
 @implements(step_cost, Grid)
 def _(space: Grid, state: Array, move: int) -> float:
-    return float(_COSTS[move])
+    return float(_COST_TABLE[move])
 
 
 @implements(apply, Grid)
@@ -111,19 +126,19 @@ def _(space: Grid, state: Array, move: int, child: Array) -> None:
 
 @implements(native_estimate, Grid)
 def _(space: Grid, state: Array) -> float:
-    return _distance(space, state[0])
+    return _distances(space, state[0], 0.0, 0.0)[0]
 
 
 @implements(native_estimate_after, Grid)
 def _(space: Grid, state: Array, h: float, move: int, spare: Array) -> float:
-    return _distance(space, state[0] + space.offsets[natural(move)])
+    return float(space.ahead[natural(move)])
 
 
 @inline
-def _distance(space: Grid, cell: int) -> float:
+def _distances(space: Grid, cell: int, right: Lanes | float, down: Lanes | float) -> Lanes:
     x, y = position(space, cell)
-    dx, dy = abs(x - space.goal_x), abs(y - space.goal_y)
-    return space.per_long * max(dx, dy) + space.per_short * min(dx, dy)
+    dx, dy = magnitude(plus(x - space.goal_x, right)), magnitude(plus(y - space.goal_y, down))
+    return plus(times(space.per_long, larger(dx, dy)), times(space.per_short, smaller(dx, dy)))
 
 
 @implements(unpack, Grid)

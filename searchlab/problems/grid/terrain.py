@@ -17,8 +17,9 @@ class Terrain:
     def __init__(self, cells: Array) -> None:
         self.cells = cells  # by y and x
         self.height, self.width = cells.shape
-        self.x_bits = max(self.width - 1, 2).bit_length()
-        self.offsets = np.array([dx + (dy << self.x_bits) for dx, dy in STEPS.values()], np.int64)
+        # An odd number of cache lines, or a column's cells would compete for one place in the cache.
+        self.stride = (self.width + 15) // 16 * 16 | 16
+        self.offsets = np.array([dx + dy * self.stride for dx, dy in STEPS.values()], np.int64)
         self.tables: dict[Any, Array] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -32,7 +33,7 @@ class Terrain:
             def alike(dx: int, dy: int) -> Any:
                 return padded[1 + dy :, 1 + dx :][: self.height, : self.width] == self.cells
 
-            exits = np.zeros((self.height, 1 << self.x_bits), np.uint8)
+            exits = np.zeros((self.height, self.stride), np.uint8)
             for move, (dx, dy) in enumerate(list(STEPS.values())[:moves]):
                 possible = alike(dx, dy) & alike(dx, 0) & alike(0, dy) & (self.cells != BLOCKED)
                 exits[:, : self.width] |= possible.astype(np.uint8) << move

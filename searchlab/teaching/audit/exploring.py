@@ -140,9 +140,9 @@ def _searched(
     """`budget` is checked only between slices, so that what was found by then can be used."""
     task, unlimited = dataclasses.replace(task, forget=None), Budget(Limits(), task.interpreted)
     with unlimited.memory, BestFirst(task, unlimited, policy, rules) as search:
-        steps, tally = 8 if task.interpreted else 1 << 14, search.storage.frontier.tally
+        steps = 8 if task.interpreted else 1 << 14
         with suppress(*forgiven):
-            while not (tally["stored"] >= rules.max_stored or budget.spent()):
+            while not (search.storage.stored >= rules.max_stored or budget.spent()):
                 if search.advance(steps):
                     break
         return _patch_of(search)
