@@ -61,8 +61,11 @@ def weights():
     """Each search is cut off at the same size, or ends sooner."""
     tiles = "problem=korf100", "instances=3,14,17,49,53,60,66,82,88", "limits.expanded=2e6"
     scenario = DATA / "movingai" / "32room_004.map.scen"
-    theirs = baseline("grid", scenario.with_suffix(""), scenario)
     grid = "problem=grid", f"problem.file={scenario}", "instances=1000-1300"
+    peers = {
+        tiles: lambda: baseline("astar", boards=KORF["tiles"].iloc[[4, 4, 19]])[1:],  # once warm
+        grid: lambda: baseline("grid", scenario.with_suffix(""), scenario)[999:1300],
+    }
     for title, problem in (("Korf's hardest", tiles), ("32room_004", grid)):
         rows = pandas.concat(
             [
@@ -72,9 +75,7 @@ def weights():
         )
         sums = rows.groupby("variant")[["expanded", "seconds"]].sum()
         rate = sums["expanded"] / sums["seconds"] / 1e6
-        if problem is tiles:
-            theirs_now = baseline("astar", boards=KORF["tiles"].iloc[[4, 4, 19]])[1:]
-        peer = theirs_now if problem is tiles else theirs[999:1300]
+        peer = peers[problem]()
         peer_rate = peer["expanded"].sum() / peer["seconds"].sum() / 1e6
         table = {"": rate.index, "M/s": rate, "against w=1": rate / rate.iloc[0]}
         show(f"Weighted A* on {title}", table | {"against C's A*": rate / peer_rate})

@@ -136,7 +136,7 @@ def by_hand(problem):
 
 def own_problem():
     contenders = {"searchlab": lambda problem: solve(problem).cost, "heapq": by_hand}
-    for size, times in ((30, 200), (500, 3)):
+    for size, times in ((30, 200), (100, 20), (500, 3)):
         queries = [(inputs.Walk(size),)] * times
         show(f"A plain-Python problem of {(size + 1) ** 2:,} states", compared(contenders, queries))
 

@@ -41,6 +41,23 @@ def octile(state, goal):
     return max(dx, dy) + 0.41421356 * min(dx, dy)
 
 
+def breadth_first(problem):
+    """An algorithm in plain Python."""
+    came_from, queue = {problem.start: None}, [problem.start]
+    for state in queue:
+        if problem.is_goal(state):
+            actions = []
+            while came_from[state]:
+                action, state = came_from[state]
+                actions.append(action)
+            return actions[::-1]
+        for action, child, _ in problem.successors(state):
+            if child not in came_from:
+                came_from[child] = action, state
+                queue.append(child)
+    return None
+
+
 class Walk:
     """A plain-Python problem whose methods cost little, so that the search's own cost shows."""
 

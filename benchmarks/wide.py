@@ -13,25 +13,30 @@ from timing import HERE, SCRATCH, main, show, sweep, timed
 
 os.environ["SEARCHLAB_CACHE"] = str(SCRATCH / "cache")
 
-from searchlab import InputError, solve  # noqa: E402
+from searchlab import InputError, solve, usercode  # noqa: E402
 from searchlab.algorithms import ALGORITHMS  # noqa: E402
 from searchlab.problems import HEURISTIC_NAMES  # noqa: E402
 
 LIMITS = {"expanded": 300_000, "seconds": 1}
+OWN = f"{HERE}/inputs.py:breadth_first"
 ENOUGH = 20_000  # nodes, for a rate to mean more than the fixed cost of a call
 
 
+def label(run):
+    return "python" if run.algorithm == "python" else run.variant
+
+
 def case(problem, **keys):
-    names = [name for name in ALGORITHMS if name != "python"]
     others = [h for h in HEURISTIC_NAMES if h not in ("zero", "pdb_large")]
     results = {}
-    for algorithm, heuristic in [*((a, None) for a in names), *((None, h) for h in others)]:
+    for algorithm, heuristic in [*((a, None) for a in ALGORITHMS), *((None, h) for h in others)]:
+        given = keys | {"limits": LIMITS}
+        algorithm = usercode.load(OWN) if algorithm == "python" else algorithm
         try:
-            first = solve(problem, algorithm, heuristic, limits=LIMITS, **keys)
+            first = solve(problem, algorithm, heuristic, **given)
         except InputError:
             continue
-        again = solve(problem, algorithm, heuristic, limits=LIMITS, **keys)
-        results.setdefault(first.variant, (first, again))
+        results.setdefault(label(first), (first, solve(problem, algorithm, heuristic, **given)))
 
     words = [f"problem={problem}", "instances=1", *(f"limits.{k}={v}" for k, v in LIMITS.items())]
     words += [f"problem.{key}={value}".replace("'", "") for key, value in keys.items()]
@@ -39,8 +44,9 @@ def case(problem, **keys):
     fitting = ",".join({again.algorithm for _, again in results.values()})
     blocks = f"{{algorithm: [{fitting}]}}, {{heuristic: [{','.join(used)}]}}"
     (experiment := SCRATCH / "wide.yaml").write_text(f"sweep: [{blocks}]")
+    words += [f"algorithm.target={OWN}"] * ("python" in results)
     swept, wall = timed(sweep, f"experiment={experiment}", *words)
-    swept = swept.set_index("variant")
+    swept.index = [label(row) for row in swept.itertuples()]
 
     rows = [
         {

@@ -5,8 +5,10 @@ import runpy
 import sys
 
 import networkx
+import numba
 import numpy as np
 import oracle
+import psutil
 import pytest
 from conftest import ROOT
 
@@ -51,7 +53,25 @@ def test_a_users_heuristic_counts_like_the_built_in_one(algorithm):
 
 def test_what_can_be_compiled_is():
     assert foreign.address(manhattan, with_arrays, "aa")
+    assert foreign.address(lambda state, goal: state[0], with_arrays, "aa")
     assert not foreign.address(manhattan_with_a_dict, with_arrays, "aa")
+
+
+@numba.njit
+def doubled(state):
+    return 2 * state
+
+
+def test_a_heuristic_that_allocates_frees_what_it_took():
+    def heuristic(state, goal):
+        return 0 * doubled(state)[0]
+
+    doubled(np.frombuffer(bytes(8), np.int64))  # so that it is compiled beforehand, as it is called
+    assert foreign.address(heuristic, with_arrays, "aa")
+    solve("tiles", "idastar", heuristic, depth=4)
+    before = psutil.Process().memory_info().rss
+    assert solve("tiles", "idastar", heuristic, depth=26).generated > 2e6
+    assert psutil.Process().memory_info().rss - before < 100e6
 
 
 def test_a_changed_global_is_seen(monkeypatch):
@@ -88,6 +108,7 @@ def test_side_effects_of_a_heuristic_happen():
         (lambda state, goal: 1 // int(goal[0]), ZeroDivisionError),
         (lambda state, goal: {}[state[0]], KeyError),
         (lambda state, goal: math.nan, ValueError),
+        (lambda state, goal: int("9" * 400), OverflowError),
         (lambda state, goal: None, TypeError),
         (lambda state, goal: "3", TypeError),
         (lambda state: 0, InputError),

@@ -109,7 +109,9 @@ def best_first(
         if not fits(frontier, count):
             return FULL
         if expects_new(frontier.lookup) and len(workspace):
-            if steps_in_blocks(space) and estimator.incremental and policy.order.tie_h:
+            order = policy.order
+            is_astar = order.tie_h and not order.function and order.per_h <= order.per_g
+            if is_astar and steps_in_blocks(space) and estimator.incremental:
                 scouting.fetch_subtrees(space, frontier, node, workspace)
             else:
                 scouting.fetch_children(space, frontier, node, options, count)

@@ -1,6 +1,8 @@
 """Runs a search a slice at a time, so that limits and Ctrl-C act inside it."""
 
+import functools
 import math
+import os
 import time
 from dataclasses import dataclass
 
@@ -12,6 +14,7 @@ from searchlab.engine.task import UNLIMITED, Search, Status
 
 SLICE_SECONDS = 0.03
 MEGABYTE = 1 << 20
+_process = functools.cache(psutil.Process)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +48,7 @@ class Budget:
             return Status.TIME_LIMIT
         if self.interpreted and seconds > self._resident_checked + 0.002:
             # Python's objects show only in the size of the process.
-            self._resident_checked, resident = seconds, psutil.Process().memory_info().rss
+            self._resident_checked, resident = seconds, _process(os.getpid()).memory_info().rss
             self._resident_before = self._resident_before or resident
             self.memory.peak = max(self.memory.peak, int(resident - self._resident_before))
         return Status.MEMORY_LIMIT if self.memory.peak > self.memory.limit else None

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from searchlab.engine.jit import Array, inline, kernel, operation
-from searchlab.engine.primitives import STORE_BYTES, address_of, call_compiled, store
+from searchlab.engine.primitives import STORE_BYTES, address_of, call_compiled, seldom, store
 from searchlab.engine.space import (
     Space,
     apply,
@@ -42,7 +42,7 @@ _NATIVE_ONLY = Estimator(_NO_CALLS, np.zeros(0, np.int64), True)
 
 
 def bind(
-    terms: Sequence[tuple[float, Term]], values: int, is_whole: bool
+    terms: Sequence[tuple[float, Term]], values: Array, is_whole: bool
 ) -> tuple[Estimator, object]:
     """An estimator for (weight, term) pairs, and what must be kept alive while it is in use.
 
@@ -50,7 +50,7 @@ def bind(
     """
     if not terms and is_whole:
         return _NATIVE_ONLY, None
-    estimator = Estimator(np.zeros(len(terms), _CALL), np.zeros(values, np.int64))
+    estimator = Estimator(np.zeros(len(terms), _CALL), values)
     buffers = [np.empty(STORE_BYTES // 8, np.int64) for _ in terms]
     for index, ((weight, term), buffer) in enumerate(zip(terms, buffers, strict=True)):
         estimator.calls[index] = weight, *_pin(term, buffer)
@@ -65,9 +65,11 @@ def estimate(space: Space, estimator: Estimator, state: Array) -> float:
         for index in range(len(estimator.calls)):
             call = estimator.calls[index]
             value = call_compiled(call.function, call.term, state, estimator.values)
-            if np.isnan(value):
-                raise ValueError("the heuristic returned NaN")
-            h += call.weight * max(min(value, FAR), -FAR)
+            if seldom(not abs(value) < FAR):
+                if np.isnan(value):
+                    raise ValueError("the heuristic returned NaN")
+                value = FAR if value > 0 else -FAR
+            h += call.weight * value
         h = _without_round_off(h)
     return h
 
@@ -93,7 +95,9 @@ def estimate_all(space: Space, estimator: Estimator, states: Array, estimates: A
 def _without_round_off(h: float) -> float:
     """Scaling can leave an estimate a hair off the whole number that ties with a cost."""
     nearest = np.rint(h)
-    return nearest if abs(h - nearest) <= 1e-11 * abs(h) else h
+    if seldom(h != nearest):  # as a branch, it keeps nothing waiting
+        return nearest if abs(h - nearest) <= 1e-11 * abs(h) else h
+    return h
 
 
 @inline

@@ -1,5 +1,6 @@
 """Makes the user's functions callable from kernels: compiled where Numba can, else called back."""
 
+import contextlib
 import hashlib
 import types
 import warnings
@@ -19,23 +20,21 @@ _compiled: dict[Any, tuple[int, Any]] = {}
 
 class CompiledTerm(NamedTuple):
     address: int
+    values: Array  # the estimator's. Passing on the argument instead would stall the processor
     goal: Array
 
 
 class PythonTerm(NamedTuple):
-    callable_id: int  # called once `values` is filled
-    values: Array
+    callable_id: int  # it reads the estimator's values
 
 
 @implements(evaluate, CompiledTerm)
 def _(term: CompiledTerm, state: Array, values: Array) -> float:
-    return call_compiled(term.address, values, term.goal)
+    return call_compiled(term.address, term.values, term.goal)
 
 
 @implements(evaluate, PythonTerm)
 def _(term: PythonTerm, state: Array, values: Array) -> float:
-    for index in range(len(term.values)):
-        term.values[index] = values[index]
     return call_python(term.callable_id)
 
 
@@ -59,12 +58,16 @@ def _compile(function: Function, adapt: Callable[..., Any], signature: str) -> t
 
     array = numba.types.Array(numba.int64, 1, "C", readonly=True)
     kinds = [{"a": array, "f": numba.float64, "i": numba.int64}[letter] for letter in signature]
-    try:
-        dispatcher: Any = numba.njit(numba.float64(*kinds))(adapt(_jitted(function, {})))
-    except Exception:  # whatever Numba objects to, Python can still run it
-        return 0, None
-    (result,) = dispatcher.overloads.values()
-    return result.library.get_pointer_to_function(result.fndesc.llvm_func_name), dispatcher
+    for counts in (False, True):  # counting references is slow, and only allocating needs it
+        options: Any = {"_nrt": counts}
+        compile_for: Any = numba.njit(numba.float64(*kinds), **options)
+        with contextlib.suppress(Exception):  # whatever Numba objects to, Python can still run it
+            dispatcher = compile_for(adapt(_jitted(function, {})))
+            (result,) = dispatcher.overloads.values()
+            library = result.library
+            if counts or "NRT_" not in library.get_llvm_str():  # as in a helper that it calls
+                return library.get_pointer_to_function(result.fndesc.llvm_func_name), dispatcher
+    return 0, None
 
 
 def _jitted(function: Any, done: dict[Any, Any]) -> Any:

@@ -188,25 +188,46 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-@primitive(primitives.call_python, types.float64)
-def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    python = context.get_python_api(builder)
-    boxed = [
-        python.float_from_double(value)
-        if kind == types.float64
-        else python.long_from_longlong(context.cast(builder, value, kind, types.int64))
-        for value, kind in zip(args[1:], signature.args[1:], strict=True)
-    ]
-    answer = python.call_function_objargs(builder.inttoptr(args[0], python.pyobj), boxed)
-    for argument in boxed:
-        python.decref(argument)
-    with cgutils.if_unlikely(builder, cgutils.is_null(builder, answer)):
-        context.call_conv.return_exc(builder)
-    value = python.float_as_double(answer)
-    python.decref(answer)
-    with cgutils.if_unlikely(builder, python.c_api_error()):
-        context.call_conv.return_exc(builder)
-    return value
+def ask_python(stub: Callable[..., Any], ask: Callable[..., Any]) -> None:
+    """`ask` gets Python's API, an object and the other arguments as objects, and gives a number."""
+
+    @primitive(stub, types.float64)
+    def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        python = context.get_python_api(builder)
+        boxed = [
+            python.float_from_double(value)
+            if kind == types.float64
+            else python.long_from_longlong(context.cast(builder, value, kind, types.int64))
+            for value, kind in zip(args[1:], signature.args[1:], strict=True)
+        ]
+        answer = ask(python, builder.inttoptr(args[0], python.pyobj), boxed)
+        for argument in boxed:
+            python.decref(argument)
+        with cgutils.if_unlikely(builder, cgutils.is_null(builder, answer)):
+            context.call_conv.return_exc(builder)
+        # The general conversion would make a float object of an int.
+        is_int = builder.icmp_unsigned(
+            "==", python.get_type(answer), python.get_c_object("PyLong_Type")
+        )
+        kind = ir.FunctionType(ir.DoubleType(), [python.pyobj])
+        converters = (
+            python._get_function(kind, f"Py{name}_AsDouble") for name in ("Long", "Float")
+        )
+        value = builder.call(builder.select(is_int, *converters), [answer])
+        python.decref(answer)
+        with cgutils.if_unlikely(builder, builder.fcmp_ordered("==", value, ir.DoubleType()(-1))):  # noqa: SIM117
+            with builder.if_then(python.c_api_error()):
+                context.call_conv.return_exc(builder)
+        return value
+
+
+ask_python(
+    primitives.call_python,
+    lambda python, function, args: python.call_function_objargs(function, args),
+)
+ask_python(
+    primitives.item_of, lambda python, container, args: python.object_getitem(container, *args)
+)
 
 
 @primitive(primitives.call_compiled, types.float64)

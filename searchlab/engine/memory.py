@@ -31,12 +31,6 @@ def machine_bytes() -> int:
     return min([psutil.virtual_memory().total, *(int(text) for text in texts if text.isdigit())])
 
 
-def cache_line() -> Array:
-    """Eight floats. Read back from a vector that was written across two lines, they would stall."""
-    room = np.empty(16)
-    return room[-room.ctypes.data % 64 // 8 :][:8]
-
-
 class Memory:
     """Each array is the front of a larger reservation, whose untouched pages cost nothing."""
 

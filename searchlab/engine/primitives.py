@@ -113,6 +113,11 @@ def call_python(callable_id: int, *args: Any) -> float:
     raise NotImplementedError
 
 
+def item_of(container_id: int, key: int) -> float:
+    """`container[key]`, for the Python object with this `id`."""
+    raise NotImplementedError
+
+
 def call_compiled(address: int, *args: Any) -> float:
     """Call a compiled function. An address is data, so the caller can still be cached."""
     raise NotImplementedError

@@ -26,10 +26,13 @@ def new_workspace() -> Array:
 
 @inline
 def fetch_children(space: Space, frontier: Frontier, node: int, options: int, count: int) -> None:
-    """Their look-ups all at once, and the next node in the chain."""
+    """Their look-ups all at once; that of the next node in the chain; and the node after it."""
     states, nodes, index = frontier.states, frontier.nodes, frontier.lookup
-    prefetch(nodes, nodes[node].link)
-    prefetch(states, nodes[node].link)
+    following = natural(nodes[node].link)
+    prefetch(index.slots, home_slot(index, scramble(space, states[following])))
+    prefetch(states, nodes[following].parent)
+    prefetch(nodes, nodes[following].link)
+    prefetch(states, nodes[following].link)
     for n in range(count):
         child = states[natural(frontier.tally.size)]
         apply(space, states[node], nth_move(space, options, n), child)

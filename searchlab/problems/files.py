@@ -4,6 +4,7 @@ import csv
 import functools
 import gzip
 import math
+import os
 import re
 import stat
 import time
@@ -23,14 +24,15 @@ MAX_FILE_BYTES = 4 << 30
 MAX_LINE = 1 << 20
 _SEPARATORS = "\t;,| "
 _TOP_ROWS = 50  # how far down a header may stand
+_path = functools.lru_cache(maxsize=16)(Path)  # parsing one takes as long as a tiny search
 
 
 def existing(key: str, name: object) -> Path:
     try:
-        path = Path(str(name)).expanduser()
+        path = _path(os.path.expanduser(str(name)))
         status = path.stat()
         size = status.st_size if stat.S_ISREG(status.st_mode) else None
-    except (OSError, RuntimeError, ValueError):
+    except (OSError, ValueError):
         size = None
     if size is None:
         raise InputError(f"{key}: there is no file {name}")

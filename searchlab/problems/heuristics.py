@@ -10,6 +10,7 @@ import numpy as np
 from searchlab import usercode
 from searchlab.engine import foreign
 from searchlab.engine.estimator import Term, bind
+from searchlab.engine.jit import Array
 from searchlab.engine.promise import Promise
 from searchlab.engine.task import Task
 from searchlab.errors import InputError, number
@@ -93,22 +94,21 @@ def declared(function: Any) -> Promise:
 
 def task_for(problem: Problem, heuristic: str = "zero") -> Task:
     native, terms, callbacks, is_whole = None, [], [], True
+    values = np.zeros(problem.unpacked_size, np.int64)
     for weight, name in parse(heuristic):
         if usercode.is_reference(name):
-            term, callback = _users_term(problem, usercode.load(name))
+            term, callback = _users_term(problem, usercode.load(name), values)
             terms.append((weight * problem.unit, term))
             callbacks += [callback] if callback else []
             continue
         known = problem.heuristics[name]
         if known.native:
             part = known.native(problem) if weight == 1 else weight * known.native(problem)
-            native, is_whole = (
-                part if native is None else native + part,
-                is_whole and weight % 1 == 0,
-            )
+            native = part if native is None else native + part
+            is_whole &= weight % 1 == 0
         if known.term:
             terms.append((weight, known.term(problem)))
-    estimator, pinned = bind(terms, problem.unpacked_size, is_whole)
+    estimator, pinned = bind(terms, values, is_whole)
     return Task(
         problem, problem.space(native), estimator, problem.encode(problem.start), problem.unit,
         problem.typical_step, problem.unit_steps, problem.state_count, problem.long_cycles,
@@ -136,25 +136,26 @@ def _promise(problem: Problem, name: str) -> Promise:
     return given if isinstance(given, Promise) else given(problem)
 
 
-def _users_term(problem: Problem, function: Callable[..., float]) -> tuple[Term, Any]:
-    """The term, and the callback if it needs one."""
+def _users_term(
+    problem: Problem, function: Callable[..., float], values: Array
+) -> tuple[Term, Any]:
+    """The term, and the callback if it needs one. `values` will hold the state, unpacked."""
     adapt = type(problem).adapt_heuristic
     if adapt is None:
-        values, goal = np.zeros(problem.unpacked_size, np.int64), problem.goal
+        goal = problem.goal
 
         def callback() -> float:
             return as_estimate(function(problem.decode(values), goal))
 
     else:
-        goal = np.array(problem.goal, np.int64)
+        goal, adapted = np.array(problem.goal, np.int64), adapt(function)
         if address := foreign.address(function, adapt, "aa"):
-            return foreign.CompiledTerm(address, goal), None
-        values, adapted = np.zeros_like(goal), adapt(function)
+            return foreign.CompiledTerm(address, values, goal), None
 
         def callback() -> float:
             return as_estimate(adapted(values.copy(), goal.copy()))
 
-    return foreign.PythonTerm(id(callback), values), callback
+    return foreign.PythonTerm(id(callback)), callback
 
 
 def as_estimate(value: Any) -> float:

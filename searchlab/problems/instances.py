@@ -7,7 +7,7 @@ import random
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from searchlab.errors import InputError, unknown, whole
@@ -113,8 +113,12 @@ def file_label(name: object) -> str | None:
     """One spelling for each file: from the working folder if it lies below it."""
     if name is None:
         return None
-    path = os.path.abspath(os.path.expanduser(str(name)))
-    return path.removeprefix(os.path.join(os.getcwd(), ""))
+    return _from_folder(os.getcwd(), os.path.expanduser(str(name)))
+
+
+@lru_cache(maxsize=16)
+def _from_folder(folder: str, path: str) -> str:
+    return os.path.abspath(os.path.join(folder, path)).removeprefix(os.path.join(folder, ""))
 
 
 def digest(*parts: Any) -> str:

@@ -18,8 +18,10 @@ USUAL_SIZE = 64
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
-    for others in (("file", "start"), ("file", "goal"), ("file", "size"), ("map", "size")):
-        instances.only_one_of(options, *others)
+    if options["file"] is not None:
+        for other in ("start", "goal", "size"):
+            instances.only_one_of(options, "file", other)
+    instances.only_one_of(options, "map", "size")
     moves = int(one_of("problem.moves", str(options["moves"]), ("8", "4")))
     order = instances.rule_order(options["order"], list(STEPS)[:moves])
     named: dict[str, Any] = {
@@ -50,7 +52,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
         return InstanceSet(
             "grid", {**named, "seed": seed}, make, items, None, content, generated=True
         )
-    start, goal = (_cell(key, options[key], terrain) for key in ("start", "goal"))
+    start, goal = _cell("start", options["start"], terrain), _cell("goal", options["goal"], terrain)
     named |= {"start": "{} {}".format(*start), "goal": "{} {}".format(*goal)}
     make = functools.partial(_query, {content: terrain}, order)
     return InstanceSet("grid", named, make, [(content, start, goal)])
@@ -119,10 +121,14 @@ def _random_query(terrain: Terrain, order: tuple[str, ...], seed: int, number: i
 
 
 def _cell(key: str, value: Any, terrain: Terrain) -> Cell:
-    text = " ".join(map(str, value)) if isinstance(value, tuple | list | np.ndarray) else str(value)
-    match = re.fullmatch(r"[(\[ ]*(-?\d{1,9})[ ,;/]+(-?\d{1,9})[)\] ]*", text)
-    if not match:
-        raise InputError(f'problem.{key} must be a cell, "x y", not {value!r}')
-    if fault := terrain.fault(cell := (int(match[1]), int(match[2]))):
+    cell = value
+    if not (type(value) is tuple and len(value) == 2 and type(value[0]) is type(value[1]) is int):
+        is_listed = isinstance(value, tuple | list | np.ndarray)
+        text = " ".join(map(str, value)) if is_listed else str(value)
+        match = re.fullmatch(r"[(\[ ]*(-?\d{1,9})[ ,;/]+(-?\d{1,9})[)\] ]*", text)
+        if not match:
+            raise InputError(f'problem.{key} must be a cell, "x y", not {value!r}')
+        cell = int(match[1]), int(match[2])
+    if fault := terrain.fault(cell):
         raise InputError(f"problem.{key}: {fault}")
     return cell

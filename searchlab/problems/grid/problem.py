@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from searchlab.engine.jit import Array
-from searchlab.engine.memory import cache_line
 from searchlab.engine.promise import Promise
 from searchlab.errors import InputError
 from searchlab.problems import landmarks
@@ -85,7 +84,7 @@ class GridProblem(Problem):
         return Grid(
             terrain.exits(len(self.order)), listings(self.order), terrain.offsets,
             terrain.stride, 2**DIVISION_BITS // terrain.stride + 1,
-            self.encode(self.goal), self.goal[0], self.goal[1], per_long, per_short, cache_line(),
+            self.encode(self.goal), self.goal[0], self.goal[1], per_long, per_short, np.empty(2 * len(STEPS)),
         )  # fmt: skip
 
     def encode(self, state: Cell) -> Array:
@@ -99,7 +98,9 @@ class GridProblem(Problem):
         return list(_NAMES[moves].tolist())
 
     def cost(self, step_costs: Array) -> float:
-        diagonals = int(np.count_nonzero(step_costs == DIAGONAL))
+        diagonals = (int(np.add.reduce(step_costs)) - len(step_costs) * STRAIGHT) / (
+            DIAGONAL - STRAIGHT
+        )
         return len(step_costs) - diagonals + diagonals * math.sqrt(2)
 
     def show(self, state: Cell) -> str:

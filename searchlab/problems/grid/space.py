@@ -62,7 +62,7 @@ class Grid(NamedTuple):
     goal_y: int
     per_long: float  # the estimate's price for the longer of dx and dy
     per_short: float
-    ahead: Array  # by move: the estimates around the cell last expanded
+    ahead: Array  # by move, from `_line`: the estimates around the cell last expanded
 
 
 @functools.cache
@@ -83,7 +83,7 @@ def position(space: Grid, cell: int) -> tuple[int, int]:
 
 @implements(applicable, Grid)
 def _(space: Grid, state: Array, parent: Array) -> tuple[int, int]:
-    put(space.ahead, _distances(space, state[0], _RIGHT, _DOWN))
+    put(space.ahead[_line(space) :], _distances(space, state[0], _RIGHT, _DOWN))
     exits = onward = natural(space.exits[natural(state[0])])
     if parent[0] != NO_STATE:  # every move can be undone
         right, down = position(space, parent[0] - state[0] + (MARGIN + 1) * space.stride + 1)
@@ -131,7 +131,13 @@ def _(space: Grid, state: Array) -> float:
 
 @implements(native_estimate_after, Grid)
 def _(space: Grid, state: Array, h: float, move: int, spare: Array) -> float:
-    return float(space.ahead[natural(move)])
+    return float(space.ahead[natural(_line(space) + move)])
+
+
+@inline
+def _line(space: Grid) -> int:
+    """Where a cache line begins. A vector written across two would stall its readers."""
+    return -natural(space.ahead.ctypes.data) >> 3 & 7
 
 
 @inline

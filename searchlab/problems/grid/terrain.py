@@ -58,4 +58,4 @@ class Terrain:
         x, y = cell
         if not (0 <= x < self.width and 0 <= y < self.height):
             return f"{x} {y} is off the map, which is {self.width} wide and {self.height} high"
-        return f"{x} {y} is a wall" if self.cells[y, x] == BLOCKED else None
+        return f"{x} {y} is a wall" if self.cells.item(y, x) == BLOCKED else None

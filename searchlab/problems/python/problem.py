@@ -62,8 +62,8 @@ class PythonProblem(Problem):
 
     def space(self, native: Any) -> Callbacks:
         dead_end = id(self._is_dead_end) if hasattr(self.user, "is_dead_end") else 0
-        expand, nth_child, cost_to = map(id, self._expander.callables)
-        return Callbacks(expand, nth_child, cost_to, id(self._is_goal), dead_end)
+        expand, children, costs = map(id, self._expander.objects)
+        return Callbacks(expand, children, costs, id(self._is_goal), dead_end)
 
     def encode(self, state: Any) -> Array:
         return np.array([self.numbering.number(state)], np.int64)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from searchlab.engine.estimator import evaluate
 from searchlab.engine.form import max_moves, utility
 from searchlab.engine.jit import Array, implements
-from searchlab.engine.primitives import call_python
+from searchlab.engine.primitives import call_python, item_of
 from searchlab.engine.space import applicable, apply, is_dead_end, is_goal, nth_move, step_cost
 
 Successors = Callable[[Any], Iterable[tuple[Any, Any, float]]]
@@ -19,11 +19,11 @@ _FORM = "successors must yield (action, a hashable state, cost)"
 
 
 class Callbacks(NamedTuple):
-    """The ids of Python callables."""
+    """The ids of Python objects."""
 
     expand: int
-    nth_child: int
-    cost_to: int
+    children: int  # of the state last expanded: a list
+    costs: int  # a dict, by child
     is_goal: int
     is_dead_end: int  # 0 if the problem has no such test
     utility: int = 0  # for games
@@ -37,12 +37,12 @@ def _(space: Callbacks, state: Array, parent: Array) -> tuple[int, int]:
 
 @implements(nth_move, Callbacks)
 def _(space: Callbacks, options: int, n: int) -> int:
-    return int(call_python(space.nth_child, n))
+    return int(item_of(space.children, n))
 
 
 @implements(step_cost, Callbacks)
 def _(space: Callbacks, state: Array, move: int) -> float:
-    return call_python(space.cost_to, move)
+    return item_of(space.costs, move)
 
 
 @implements(apply, Callbacks)
@@ -108,7 +108,7 @@ class Expander:
         costs: dict[int, float] = {}
         numbers, states, fresh = numbering.numbers, numbering.states, numbering.fresh
         last = [-1, -1]
-        self._numbering, self._last = numbering, last
+        self._numbering, self._last, known = numbering, last, numbers.get
 
         def expand(number: int, parent: int) -> int:
             if last[0] == number and last[1] == parent:  # asked again, once there was room
@@ -119,7 +119,7 @@ class Expander:
                 for action, state, cost in successors(states[number]):
                     if not (cost >= 0 if type(cost) is int else 0.0 <= cost < inf):
                         _refuse_cost(action, states[number], cost)
-                    child = numbers.get(state)
+                    child = known(state)
                     if child is None:
                         child = numbers[state] = next(fresh)
                         states[child], costs[child] = state, cost
@@ -133,7 +133,7 @@ class Expander:
             last[0], last[1] = number, parent
             return len(children)
 
-        self.callables = expand, children.__getitem__, costs.__getitem__
+        self.objects = expand, children, costs
 
     def forget(self, live: Callable[[], Array]) -> None:
         self._last[0] = -1
