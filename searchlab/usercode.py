@@ -151,6 +151,16 @@ def is_users(filename: str) -> bool:
     return not (filename.startswith("<") or installed or any(map(path.is_relative_to, libraries)))
 
 
+def traceback_of(error: BaseException) -> str | None:
+    """From where it enters a function of the user's; None if it enters none."""
+    report = traceback.TracebackException.from_exception(error)
+    for n, frame in enumerate(report.stack):
+        if is_users(frame.filename) and frame.name != "<module>":
+            del report.stack[:n]
+            return "".join(report.format()).strip()
+    return None
+
+
 @functools.cache
 def _run_file(path: Path, source: bytes) -> types.ModuleType:
     """Keyed by the source, so that an edited file is read again."""

@@ -71,7 +71,7 @@ def test_no_modules_import_each_other():
 
 def test_analysis_never_searches():
     used = {layer(name) for module, name in INTERNAL if layer(module) == "analysis"}
-    assert used <= {"analysis", "rows", "errors", "wording"}
+    assert used <= {"analysis", "rows", "errors", "fonts", "wording"}
 
 
 @pytest.mark.parametrize(

@@ -207,3 +207,12 @@ def test_help_and_list_import_neither_ray_nor_numba(here, command):
     imported = {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
     assert "korf100" in done.stdout and "searchlab" in imported
     assert not imported & {"ray", "numba", "llvmlite"}
+
+
+def test_an_experiment_that_names_astar_means_it(cli, write):
+    write("experiments/left.yaml", "problem: tictactoe")
+    write("experiments/named.yaml", "defaults:\n  - override /algorithm: astar\nproblem: tictactoe")
+    status, printed = cli("run", "experiment=left", "--dry-run")
+    assert status == 0 and "alphabeta" in printed
+    status, printed = cli("run", "experiment=named", "--dry-run")
+    assert status == 2 and "astar does not fit" in printed

@@ -74,6 +74,14 @@ def test_a_heuristic_that_allocates_frees_what_it_took():
     assert psutil.Process().memory_info().rss - before < 100e6
 
 
+def test_an_infinite_estimate_stays_infinite_for_an_algorithm_and_in_a_trace():
+    seen = []
+    keys = {"start": "Arad", "goal": "Sibiu"}
+    solve("romania", lambda p: seen.append(p.heuristic(p.start)), lambda s, g: math.inf, **keys)
+    traced = solve("romania", "greedy", lambda s, g: -math.inf, trace=True, **keys)
+    assert seen == [math.inf] and traced.trace["h"][0] == -math.inf
+
+
 def test_a_changed_global_is_seen(monkeypatch):
     before = solve("tiles", heuristic=manhattan).h_start
     monkeypatch.setattr(sys.modules[__name__], "WEIGHT", 3)

@@ -133,11 +133,8 @@ def _list_arcs(space: Space, estimator: Estimator, w: float, graph: Graph, node:
             head.is_connector = True
         elif head.status == UNSEEN:
             _meet(space, estimator, w, graph, arc.head)
-    nodes[node].begin, nodes[node].end, tally.arcs = (
-        tally.arcs,
-        tally.needed_arcs,
-        tally.needed_arcs,
-    )
+    nodes[node].begin, nodes[node].end = tally.arcs, tally.needed_arcs
+    tally.arcs = tally.needed_arcs
     return True
 
 

@@ -43,8 +43,7 @@ class CountedProblem:
         return self._stepper.is_dead_end(self._task.names.encode(state))
 
     def heuristic(self, state: Any) -> float:
-        task = self._task
-        return float(task.estimates(task.names.encode(state)[None])[0] / task.unit)
+        return self._task.estimate(self._task.names.encode(state))
 
     def successors(self, state: Any, parent: Any = _NOBODY) -> Iterator[tuple[Any, Any, float]]:
         """(action, next state, cost). Name the `parent` to leave out the step back to it."""
@@ -64,10 +63,7 @@ class CountedProblem:
         names = self._task.names
         words = names.encode(state)
         children, moves, costs = self._stepper.successors(words)
-        actions = [
-            names.actions(np.array([words, child]), moves[n : n + 1])[0]
-            for n, child in enumerate(children)
-        ]
+        actions = names.actions(words[None].repeat(len(moves), 0), children, moves)
         states = map(names.decode, children)
         return list(zip(actions, states, (costs / self._task.unit).tolist(), strict=True))
 

@@ -1,6 +1,5 @@
-"""What all figures share: panels, axes, styles, legends and fonts. It leaves pyplot alone."""
+"""What all figures share: panels, axes, styles and legends. It leaves pyplot alone."""
 
-import functools
 import io
 import math
 import textwrap
@@ -8,14 +7,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib import font_manager, ticker
+from matplotlib import ticker
 from matplotlib.figure import Figure
-from matplotlib.ft2font import FT2Font
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from pandas import DataFrame
 
+from searchlab import fonts
 from searchlab.analysis.paired import MEASURES
 from searchlab.analysis.runs import tidy
 from searchlab.errors import InputError, one_of
@@ -24,7 +23,6 @@ from searchlab.wording import visible
 WIDTH, MOST_PANELS = 8.4, 48
 FEW_VARIANTS, MOST_VARIANTS = 8, 40
 GREY, SMALL = "#737b86", 8
-_FONT = "DejaVu Sans"  # it comes with matplotlib
 _COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #5b3a9b #8c564b #8a9a1b #30343b".split()
 _MARKERS, _DASHES = "os^DvP<X>*", ("-", (0, (5, 1.5)), (0, (2, 1)), "-.")
 
@@ -207,7 +205,7 @@ def finish(chart: Chart, entries: dict[str, Style] | None = None) -> Chart:
         lines = math.ceil(len(names) / columns)
         chart.set_figheight(chart.get_figheight() + 0.1 + lines * (row_height(entries) - 0.04))
     texts = chart.findobj(Text)
-    families, _ = fonts_for(frozenset("".join(text.get_text() for text in texts)))
+    families = fonts.families("".join(text.get_text() for text in texts))
     for text in texts:
         text.set(parse_math=False, usetex=False, fontfamily=[*families, "sans-serif"])
     return chart
@@ -216,33 +214,6 @@ def finish(chart: Chart, entries: dict[str, Style] | None = None) -> Chart:
 def wrapped(name: str, width: int = 52) -> str:
     text = visible(name)
     return text if len(text) <= width else textwrap.fill(text, width, max_lines=4, placeholder="…")
-
-
-def fonts_for(characters: frozenset[str]) -> tuple[list[str], str]:
-    """The installed families that draw these characters, and the characters that none does."""
-    usual = font_manager.get_font(font_manager.findfont(_FONT))
-    return _fallbacks("".join(sorted(c for c in characters if c > "~" and not _has(usual, c))))
-
-
-@functools.cache
-def _fallbacks(lacking: str) -> tuple[list[str], str]:
-    families = [_FONT]
-    for path in sorted(font_manager.findSystemFonts()) if lacking else ():
-        try:
-            font = FT2Font(path)
-            rest = "".join(c for c in lacking if not _has(font, c))
-            if rest != lacking and font.scalable and "last" not in font.family_name.lower():
-                font_manager.fontManager.addfont(path)  # it may be newer than matplotlib's list
-                families, lacking = [*families, font.family_name], rest
-        except (OSError, RuntimeError):  # a font that matplotlib cannot use
-            continue
-        if not lacking:
-            break
-    return families, lacking
-
-
-def _has(font: FT2Font, character: str) -> bool:
-    return bool(font.get_char_index(ord(character)))
 
 
 def _short(value: float, _: object = None) -> str:

@@ -8,6 +8,7 @@ from pandas import DataFrame
 from searchlab.analysis import canvas, tables, tradeoffs
 from searchlab.analysis.canvas import GREY, SMALL, Chart, Style
 from searchlab.analysis.runs import tidy
+from searchlab.rows.schema import STATUSES
 
 _OUTCOME_COLOURS = "#3b8fc4 #9ccbe6 #b9bec6 #f0b142 #cc79a7 #8a6bbf #b3261e".split()
 
@@ -20,7 +21,7 @@ def coverage_plot(rows: DataFrame) -> Chart:
     legend: dict[str, Style] = {}
     for axes, (_, table) in zip(panels, found, strict=False):
         left = np.zeros(len(table))
-        for outcome, colour in zip(tables.OUTCOMES, _OUTCOME_COLOURS, strict=True):
+        for outcome, colour in zip(STATUSES, _OUTCOME_COLOURS, strict=True):
             if (some := np.flatnonzero(counts := table[outcome].to_numpy())).size:
                 axes.barh(some, counts[some], 0.72, left[some], color=colour)
                 legend[outcome.replace("_", " ")] = canvas.swatch(colour)

@@ -17,6 +17,7 @@ from searchlab.analysis import (
 from searchlab.analysis.exhibits import Part, Picture, Section, Table, crossed, table
 from searchlab.analysis.runs import LIMITS, plain
 from searchlab.analysis.tradeoffs import heuristic_worth, tradeoff
+from searchlab.rows.schema import STATUSES
 from searchlab.wording import counted, visible
 
 MOST_PROBLEMS = 48  # with a section of their own
@@ -109,7 +110,7 @@ def _own(name: str, data: DataFrame, *hide: str, caption: str = "") -> Table:
 
 def _outcome_parts(runs: DataFrame) -> Iterator[Part]:
     covered = tables.coverage(runs)
-    unseen = [name for name in tables.OUTCOMES[1:] if not covered[name].any()]
+    unseen = [name for name in STATUSES[1:] if not covered[name].any()]
     exhibits: list[Table | Picture] = [_own("coverage", covered, *unseen)]
     if not runs["solved"].all() and runs["case"].nunique() > 1:
         exhibits.insert(0, Picture("coverage", comparison_plots.coverage_plot, runs))

@@ -24,10 +24,8 @@ def depth_plot(rows: DataFrame) -> Chart:
             continue
         predicted = depths.predicted_nodes(runs).drop_duplicates("variant").set_index("variant")
         for variant in runs["variant"].cat.categories.intersection(table["variant"]):
-            own, style = (
-                table[table["variant"] == variant],
-                canvas.variant_style(runs, variant, legend),
-            )
+            own = table[table["variant"] == variant]
+            style = canvas.variant_style(runs, variant, legend)
             axes.plot(own["depth"], own["generated"], **style)
             if variant in predicted.index:
                 row = predicted.loc[variant]

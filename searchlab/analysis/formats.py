@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import pandas
@@ -38,12 +38,6 @@ def percent(share: float) -> str:
     if math.isnan(share):
         return ""
     return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
-
-
-def listed(names: Iterable[Any], most: int = 6) -> str:
-    distinct = [str(name) for name in dict.fromkeys(names)]
-    rest = len(distinct) - most
-    return ", ".join(distinct[:most]) + f" and {rest:,} more" * (rest > 0)
 
 
 def _duration(seconds: float) -> str:

@@ -1,5 +1,6 @@
 """Puts a report together: one page, and a file for each of its tables and figures."""
 
+import functools
 import os
 import re
 from collections import Counter
@@ -10,7 +11,7 @@ from typing import Any
 import jinja2
 from pandas import DataFrame
 
-from searchlab import __version__
+from searchlab import __version__, fonts
 from searchlab.analysis import canvas, contents, folder, formats
 from searchlab.analysis.exhibits import Picture, Section, Table
 from searchlab.analysis.remarks import notices
@@ -26,16 +27,18 @@ Renderer = Callable[[list[Picture]], Iterable[dict[str, bytes]]]
 
 def report(rows: DataFrame, out: str | os.PathLike[str], title: str = "Results") -> Path:
     """Writes the report of these rows into the folder `out`, and gives the path of its page."""
-    return write_report(
-        rows, Path(out).expanduser(), title, lambda all_: map(Picture.rendered, all_)
-    )
+    render = functools.partial(map, Picture.rendered)
+    return write_report(rows, Path(out).expanduser(), title, render)[0]
 
 
-def write_report(rows: DataFrame, out: Path, title: str, render: Renderer) -> Path:
+def write_report(
+    rows: DataFrame, out: Path, title: str, render: Renderer
+) -> tuple[Path, DataFrame]:
+    """Gives the page's path, and the notices on it."""
     folder.earlier_files(out)  # so that a wrong folder is refused before the work
     if (runs := tidy(rows)).empty:
         raise InputError("there are no runs to report on yet")
-    sections = contents.sections(runs, notices(runs))
+    sections = contents.sections(runs, said := notices(runs))
     crowded = runs["variant"].nunique() > canvas.FEW_VARIANTS  # then each takes longer
     left_out = _thin_out(sections, MOST_PICTURES * 2 // 3 if crowded else MOST_PICTURES)
     slugs = _slugs(section.title for section in sections)
@@ -61,7 +64,7 @@ def write_report(rows: DataFrame, out: Path, title: str, render: Renderer) -> Pa
         drawings=drawings, left_out=left_out, undrawable=_undrawable(runs) if drawings else "",
     )  # fmt: skip
     folder.write(out, files | {"index.html": _encoded(page)})
-    return out / "index.html"
+    return out / "index.html", said
 
 
 def _thin_out(sections: list[Section], room: int) -> list[str]:
@@ -85,7 +88,7 @@ def _thin_out(sections: list[Section], room: int) -> list[str]:
 def _undrawable(runs: DataFrame) -> str:
     """The characters of names that no installed font has."""
     names = (visible(name) for key in KEYS for name in runs[key].cat.categories)
-    return canvas.fonts_for(frozenset("".join(names)))[1]
+    return "".join(c for c in sorted(set("".join(names))) if not fonts.family_with(c))
 
 
 def _slug(title: str) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pandas import DataFrame
 
 from searchlab.analysis import tables
-from searchlab.analysis.formats import listed, number
+from searchlab.analysis.formats import number
 from searchlab.analysis.runs import KEYS, LIMITS, tidy
+from searchlab.wording import listed
 
 Remarks = Iterator[tuple[str, str]]  # a problem, and a sentence or two
 _UNITS = dict(zip(LIMITS, ("seconds", "MB", "expansions"), strict=True))

@@ -7,8 +7,8 @@ import pandas
 from pandas import DataFrame, Series
 
 from searchlab.analysis.runs import KEYS, LIMITS, floored, geometric_means, plain, tidy
+from searchlab.rows.schema import STATUSES
 
-OUTCOMES = "solved unsolvable gave_up time_limit memory_limit node_limit error".split()
 _ROUNDING = 1 + 1e-9  # of sums of float costs
 
 
@@ -39,7 +39,7 @@ def summary(rows: DataFrame) -> DataFrame:
 def coverage(rows: DataFrame) -> DataFrame:
     """Each variant's runs, the share that it solved, and how many ended in each status."""
     runs = tidy(rows)
-    ended = {name: runs["status"] == name for name in OUTCOMES}
+    ended = {name: runs["status"] == name for name in STATUSES}
     table = runs[KEYS].assign(runs=1, **ended).groupby(KEYS).sum()
     table.insert(1, "coverage", table["solved"] / table["runs"])
     return plain(table)

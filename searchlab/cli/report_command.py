@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from searchlab.analysis import notices, page
+from searchlab.analysis import page
 from searchlab.analysis.exhibits import Picture
 from searchlab.analysis.runs import tidy
 from searchlab.cli.printing import say
@@ -23,8 +23,7 @@ def main(arguments: Namespace) -> int:
     out = Path(arguments.out).expanduser() if arguments.out else folders[0] / "_report"
     runs = tidy(load(*folders))
     title = ", ".join(dict.fromkeys(path.resolve().name for path in folders))
-    index = page.write_report(runs, out, title, _render)
-    said = notices(runs)
+    index, said = page.write_report(runs, out, title, _render)
     for row in said.head(_MOST_NOTICES).itertuples():
         say(f"{row.problem}: {row.notice}", "red" if row.fault else "yellow")
     if len(said) > _MOST_NOTICES:

@@ -1,7 +1,6 @@
 """`searchlab solve`"""
 
 import json
-import math
 import time
 from argparse import Namespace
 from pathlib import Path
@@ -25,7 +24,7 @@ from searchlab.sweep.composing import resolved
 from searchlab.sweep.config import compose
 from searchlab.sweep.plan import Plan, make_plan
 from searchlab.teaching.picture import destination
-from searchlab.wording import counted
+from searchlab.wording import counted, for_json
 
 _FIGURES = (
     "meeting value cost length optimal_cost published_cost suboptimality bound h_start expanded generated "
@@ -57,7 +56,7 @@ def main(arguments: Namespace) -> int:
     steps = result.steps if result else None
     if arguments.json:
         trace = {} if steps is None else {"trace": steps}
-        print(json.dumps(_finite(row | trace), default=str))
+        print(json.dumps(for_json(row | trace)))
     else:
         _print_steps(steps or [], row, bool(result and result.trace_is_cut))
         _print_row(row)
@@ -124,12 +123,3 @@ def _cell(step: dict[str, Any], name: str) -> str:
         shown += 1
     more = f" … {len(entries) - shown:,} more" if shown < len(entries) else ""
     return separator.join(entries[:shown]) + more
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no infinity."""
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_finite, value))
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -19,6 +19,10 @@ class Form(Enum):
     def __init__(self, words: str, usual_algorithm: str) -> None:
         self.words, self.usual_algorithm = words, usual_algorithm
 
+    @property
+    def has_costs(self) -> bool:
+        return self is not Form.GAME
+
 
 @operation
 def utility(space: Space, state: Array) -> float:

@@ -1,5 +1,6 @@
 """What an algorithm is given, and what it gives back."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from searchlab.engine.estimator import Estimator, estimate_all
+from searchlab.engine.estimator import HOPELESS, Estimator, estimate_all
 from searchlab.engine.jit import Array
 from searchlab.engine.space import Space
 
@@ -40,7 +41,7 @@ class Names(Protocol):
 
     def encode(self, state: Any) -> Array: ...
     def decode(self, words: Array) -> Any: ...
-    def actions(self, path: Array, moves: Array) -> list[Any]: ...
+    def actions(self, tails: Array, heads: Array, moves: Array) -> list[Any]: ...
     def show(self, state: Any) -> str: ...
 
 
@@ -70,6 +71,14 @@ class Task:
         if self._start_estimate is None:
             self._start_estimate = float(self.estimates(self.start[None])[0])
         return self._start_estimate
+
+    def in_units(self, value: float) -> float:
+        """An estimate or a priority as the user knows it."""
+        return float(value) / self.unit if abs(value) < HOPELESS else float(value) * math.inf
+
+    def estimate(self, state: Array) -> float:
+        """In the user's units."""
+        return self.in_units(self.estimates(state[None])[0])
 
     def estimates(self, states: Array) -> Array:
         estimates = np.empty(len(states))

@@ -16,6 +16,11 @@ class Domain(NamedTuple):
     problem: type[Problem]
     load: Callable[[dict[str, Any]], InstanceSet]  # from the keys in conf/problem/<kind>.yaml
     is_one_state: Callable[[str], bool] = lambda text: False  # although it has commas
+    orders_rules: bool = True  # `problem.order` lists its rules
+
+    def is_one_value(self, key: str, text: str) -> bool:
+        """Whether the commas in the value of `start`, `goal` or `order` are no sweep."""
+        return self.orders_rules and " " not in text if key == "order" else self.is_one_state(text)
 
 
 DOMAINS = {
@@ -28,7 +33,7 @@ DOMAINS = {
         Domain(queens.QueensProblem, queens.load),
         Domain(andor.AndOrProblem, andor.load, lambda text: True),
         Domain(tictactoe.TicTacToeProblem, tictactoe.load, lambda text: len(text) < 18),
-        Domain(tree.TreeProblem, tree.load),
+        Domain(tree.TreeProblem, tree.load, orders_rules=False),
         Domain(python.PythonProblem, python.load),
     )
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from searchlab.errors import InputError
-from searchlab.problems import files
+from searchlab.problems import files, tables
 
 Board = tuple[int, ...]
 _BOARD_HEADINGS = ("tiles", "board", "start", "stack", "pancakes", "state")
@@ -24,7 +24,8 @@ class Listed(NamedTuple):
 
 def read_numbers(value: Any) -> tuple[Board, int | None]:
     """The numbers, with 0 for `_`, and the number of rows if they were set out in rows."""
-    if isinstance(value, tuple | list) and set(map(type, value)) == {int} and min(value) >= 0:
+    is_listed = isinstance(value, tuple | list) and len(value) <= 1000
+    if is_listed and set(map(type, value)) == {int} and min(value) >= 0:
         return tuple(value), None
     if not isinstance(value, str):
         value = str(value.tolist() if hasattr(value, "tolist") else value)
@@ -79,7 +80,7 @@ def read_file(path: Path, read: Callable[[str], Any]) -> Listed:
     """One board a line, boards over several lines, or a table with a column of boards."""
     numbered = [(n, line.strip()) for n, line in enumerate(files.lines(path), 1)]
     if any(_is_header(line) for _, line in numbered[:50]):
-        table = files.read_table(path, _BOARD_HEADINGS, enough=1)
+        table = tables.read_table(path, _BOARD_HEADINGS, enough=1)
         if (column := table.column(_BOARD_HEADINGS, "of boards")) is not None:
             entries = list(zip(table.line_numbers, table.texts(column), strict=True))
             return Listed(list(_read_all(path, entries, read)), table.ids(), table.claimed_costs())
@@ -97,7 +98,7 @@ def read_file(path: Path, read: Callable[[str], Any]) -> Listed:
 
 
 def _is_header(line: str) -> bool:
-    cells = [cell for cell in map(files.heading, re.split(r"[,;\t|]", line)) if cell]
+    cells = [cell for cell in map(tables.heading, re.split(r"[,;\t|]", line)) if cell]
     return len(cells) > 1 and any(cell in _BOARD_HEADINGS for cell in cells)
 
 

@@ -139,25 +139,3 @@ def numbers(count: object) -> range:
 def random_for(seed: int, number: int) -> random.Random:
     """An instance depends on its own number, so a larger count only adds instances."""
     return random.Random(f"{seed} {number}")
-
-
-def only_one_of(options: dict[str, Any], *keys: str) -> None:
-    if len(given := [f"problem.{key}" for key in keys if options.get(key) is not None]) > 1:
-        raise InputError(f"{' and '.join(given)} cannot be used together")
-
-
-def rule_order(value: object, names: Sequence[str]) -> tuple[str, ...]:
-    """`problem.order`: each of `names` once."""
-    if value is None:
-        return tuple(names)
-    by_folded = {name.casefold(): name for name in names}
-    given = re.findall(r"\w+", str(value).casefold())
-    if sorted(given) != sorted(by_folded):
-        raise InputError(f"problem.order must list each of {' '.join(names)} once, not {value!r}")
-    return tuple(by_folded[name] for name in given)
-
-
-def rows_and_columns(value: object, low: int, high: int) -> tuple[int, int]:
-    """`problem.size`: `4` or `3x4`."""
-    sides = re.split(r"\s*[xX×]\s*", str(value), maxsplit=1)
-    return whole("problem.size", sides[0], low, high), whole("problem.size", sides[-1], low, high)

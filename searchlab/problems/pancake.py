@@ -21,7 +21,7 @@ from searchlab.engine.space import (
     words,
 )
 from searchlab.errors import InputError, whole
-from searchlab.problems import boards, files, instances
+from searchlab.problems import boards, checks, files, instances
 from searchlab.problems.boards import Board
 from searchlab.problems.heuristics import with_arrays
 from searchlab.problems.instances import InstanceSet
@@ -142,7 +142,7 @@ class PancakeProblem(Problem):
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
-    instances.only_one_of(options, "start", "file")
+    checks.only_one_of(options, "start", "file")
     size = None if options["size"] is None else whole("problem.size", options["size"], 1, MAX_CAKES)
     goal = None
     if options["goal"] is not None:

@@ -80,8 +80,8 @@ class Problem(ABC):
     @abstractmethod
     def decode(self, words: Array) -> Any: ...
 
-    def actions(self, path: Array, moves: Array) -> list[Any]:
-        """The names of `moves`, which lead along `path`."""
+    def actions(self, tails: Array, heads: Array, moves: Array) -> list[Any]:
+        """The names of `moves`, which lead from the states in `tails` to those in `heads`."""
         return list(moves.tolist())
 
     def checked(self, task: Task, path: Array) -> Checked:
@@ -90,7 +90,7 @@ class Problem(ABC):
         return Checked(path, moves, self.cost(costs), len(moves))
 
     def solution(self, path: Array, moves: Array) -> list[Any]:
-        return self.actions(path, moves)
+        return self.actions(path[:-1], path[1:], moves)
 
     def cost(self, step_costs: Array) -> float:
         return math.fsum(step_costs.tolist()) / self.unit

@@ -79,14 +79,8 @@ def failure(error: BaseException) -> dict[str, Any]:
     """The columns of a run that raised. The traceback begins at the user's code, if it passes any."""
     if isinstance(error, InputError):
         return {"status": "error", "error": _storable(str(error))}
-    report = traceback.TracebackException.from_exception(error)
-    users = [
-        n
-        for n, frame in enumerate(report.stack)
-        if usercode.is_users(frame.filename) and frame.name != "<module>"
-    ]
-    del report.stack[: users[0] if users else 0]
-    return {"status": "error", "error": _storable("".join(report.format()).strip()[-20_000:])}
+    text = usercode.traceback_of(error) or "".join(traceback.format_exception(error)).strip()
+    return {"status": "error", "error": _storable(text[-20_000:])}
 
 
 def _storable(text: str) -> str:

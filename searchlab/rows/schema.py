@@ -3,6 +3,9 @@
 import functools
 from typing import Any
 
+from searchlab.engine.task import Status
+
+STATUSES = [status.value for status in Status]
 FORMAT_VERSION = 1
 VERSION_KEY = b"searchlab.format_version"
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from searchlab.algorithms.declaration import Variant
 from searchlab.engine.budget import Limits
-from searchlab.engine.form import Form
 from searchlab.engine.task import Status
 from searchlab.problems import heuristics
 from searchlab.problems.instances import InstanceSet
@@ -24,7 +23,7 @@ def prove(
     problem: Problem, limits: Limits, on_start: Callable[[], object] = lambda: None
 ) -> Optimum | None:
     """None if there is no cost to prove, or none was found within the limits."""
-    if problem.form is Form.GAME:
+    if not problem.form.has_costs:
         return None
     algorithm, heuristic = problem.reference()
     variant = variant_of({"name": algorithm}, {"heuristic": heuristic})

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from searchlab.algorithms import ALGORITHMS
 from searchlab.algorithms.declaration import Variant
 from searchlab.engine.budget import Budget, Limits
-from searchlab.engine.estimator import HOPELESS
 from searchlab.engine.jit import Array
 from searchlab.engine.task import Search, Status, Task
 from searchlab.errors import InputError
@@ -59,8 +58,7 @@ def search(
     path = None
     try:
         if variant.heuristic:
-            h = task.start_estimate
-            columns["h_start"] = h / task.unit if abs(h) < HOPELESS else h * math.inf
+            columns["h_start"] = task.in_units(task.start_estimate)
         is_out_of_reach = promise.admissible and columns.get("h_start") == math.inf
         if not (problem.hopeless or is_out_of_reach):
             path = _run(task, variant, Budget(limits, task.interpreted), drive, columns)

@@ -19,12 +19,10 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from searchlab import presets
-from searchlab.engine.form import Form
 from searchlab.errors import InputError, one_of, unknown
 from searchlab.problems import files
 
 GROUPS = ("problem", "algorithm")
-USUAL_ALGORITHM = Form.PATH.usual_algorithm
 # `problem: korf100` waits under this prefix, as Hydra cannot merge it with a group.
 _CHOSEN = "chosen_"
 _WHOLE = ("problem.args", "ray.runtime_env")  # mappings that are one value
@@ -67,8 +65,9 @@ class Composer:
         """
         usual = presets.defaults()
         chosen = {group: name for entry in usual["defaults"][:-1] for group, name in entry.items()}
+        chosen["algorithm"] = None
         if self.file is None:
-            return chosen | {"algorithm": None}
+            return chosen
         store = ConfigStore.instance()
         store.store("searchlab_experiment", _read(self.file))
         groups = [{group: name} for group, name in chosen.items()]
@@ -78,15 +77,13 @@ class Composer:
             raise InputError(
                 f"{self.file}: a Hydra launcher or sweeper is not used; set workers or ray.address"
             )
-        chosen = {group: choices[group] for group in GROUPS}
-        inherited = flatten({group: self.preset(group, name) for group, name in chosen.items()})
+        chosen = {group: choices.get(group) for group in GROUPS}
+        inherited = flatten({g: self.preset(g, name) for g, name in chosen.items() if name})
         said = {
             key: value
             for key, value in flatten(config).items()
             if (key, value) not in inherited.items()
         }
-        if chosen["algorithm"] == USUAL_ALGORITHM:
-            chosen["algorithm"] = None
         return chosen | {key.removeprefix(_CHOSEN): value for key, value in said.items()}
 
     def _preset(self, group: str, name: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from searchlab.engine.form import Form
 from searchlab.errors import InputError, unknown
 from searchlab.problems import DOMAINS
 from searchlab.sweep import overrides
-from searchlab.sweep.composing import GROUPS, USUAL_ALGORITHM, Composer, flatten, nested
+from searchlab.sweep.composing import GROUPS, Composer, flatten, nested
 
 Block = dict[str, list[Any]]  # each key's values
 # One value for the whole sweep.
@@ -31,7 +31,7 @@ class Config:
         return self.composer.file.stem if self.composer.file else None
 
     def preset(self, group: str, name: object) -> dict[str, Any]:
-        return self.composer.preset(group, USUAL_ALGORITHM if name is None else str(name))
+        return self.composer.preset(group, Form.PATH.usual_algorithm if name is None else str(name))
 
     def combined(self, chosen: dict[str, Any]) -> dict[str, Any]:
         """The whole config for one value of each key. Keys that its presets lack are left out."""

@@ -102,16 +102,13 @@ def make_plan(config: Config) -> Plan:
 def _with_states_joined(config: Config, block: Block) -> Iterator[Block]:
     """The block for each of its problems. Commas in one board, cell or order of rules are no sweep."""
     for name in block["problem"]:
-        kind = config.composer.preset("problem", str(name)).get("kind")
+        domain = problems.DOMAINS.get(config.composer.preset("problem", str(name)).get("kind", ""))
         own = {**block, "problem": [name]}
         for key in own.keys() & {"problem.start", "problem.goal", "problem.order"}:
             text = ",".join(map(str, own[key]))
-            if len(own[key]) > 1 and text.count(",") < len(own[key]) and kind in problems.DOMAINS:
-                if key == "problem.order":
-                    is_one = " " not in text and kind != "game_tree"
-                else:
-                    is_one = problems.DOMAINS[kind].is_one_state(text)
-                own[key] = [text] if is_one else own[key]
+            is_split = len(own[key]) > 1 and text.count(",") < len(own[key])
+            if is_split and domain and domain.is_one_value(key.removeprefix("problem."), text):
+                own[key] = [text]
         yield own
 
 

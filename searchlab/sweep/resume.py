@@ -10,7 +10,6 @@ import numpy as np
 from searchlab.algorithms import ALGORITHMS
 from searchlab.algorithms.declaration import Variant
 from searchlab.engine.budget import Limits
-from searchlab.engine.form import Form
 from searchlab.engine.jit import Array
 from searchlab.problems import heuristics
 from searchlab.rows import identity
@@ -41,8 +40,8 @@ class Standing:
         self.planned = np.logical_or.reduce(self.to_do)
         self.costs = np.full(len(instances), np.nan)  # the optima known so far
         self.lengths = np.zeros(len(instances), np.int64)
-        # Tried in vain, with as much time as now; or a game, which has no optimum.
-        self.unproved = np.full(len(instances), sample.form is Form.GAME)
+        # Tried in vain, with as much time as now; or there is no optimum to prove.
+        self.unproved = np.full(len(instances), not sample.form.has_costs)
         if instances.proved:
             self.costs[:] = self.lengths[:] = instances.proved[: len(instances)]
 

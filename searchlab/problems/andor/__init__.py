@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from searchlab.errors import InputError, one_of, whole
-from searchlab.problems import files, instances
+from searchlab.problems import checks, files, instances, tables
 from searchlab.problems.andor.problem import AndOrProblem
 from searchlab.problems.andor.reduction import Connector
 from searchlab.problems.graph import formats
@@ -22,7 +22,7 @@ _MARKS = "+;,&"
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
-    instances.only_one_of(options, "file", "size")
+    checks.only_one_of(options, "file", "size")
     if options["file"] is not None:
         return _from_file(options)
     for key in ("start", "goal", "estimates"):
@@ -94,7 +94,7 @@ def _marks_primitives(path: Path, connectors: list[Connector], start: str) -> bo
 
 
 def _read(path: Path, goals: list[str]) -> list[Connector]:
-    table = files.read_table(path, _PROBLEMS + _PARTS + _COSTS, number_column=2)
+    table = tables.read_table(path, _PROBLEMS + _PARTS + _COSTS, number_column=2)
     if len(table.rows) > MAX_CONNECTORS:
         raise InputError(f"{path} is past the limit of {MAX_CONNECTORS:,} connectors")
     if table.header and table.column(_PARTS) is None:

@@ -35,7 +35,7 @@ class Reduction(Problem):
 
     form = Form.AND_OR
 
-    def actions(self, path: Array, moves: Array) -> list[Connector]:
+    def actions(self, tails: Array, heads: Array, moves: Array) -> list[Connector]:
         return list(map(self.decode, moves[:, None]))
 
     def show(self, state: Any) -> str:
@@ -60,10 +60,9 @@ class Reduction(Problem):
             if connector != NO_STATE:
                 own[problem], parts[problem] = arcs(problem).get(connector), arcs(connector)
             else:
-                own[problem], parts[problem] = (
-                    0 if stepper.is_goal(np.array([problem])) else None,
-                    {},
-                )
+                is_primitive = stepper.is_goal(np.array([problem]))
+                own[problem], parts[problem] = 0 if is_primitive else None, {}
+
         costs: dict[int, float] = {}
         for problem in graphlib.TopologicalSorter({int(task.start[0]): {}} | parts).static_order():
             if (cost := own.get(problem)) is None:

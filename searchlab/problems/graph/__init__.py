@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from searchlab.errors import InputError, flag, one_of, whole
-from searchlab.problems import files, instances
+from searchlab.problems import checks, files, instances
 from searchlab.problems.graph import formats
 from searchlab.problems.graph.problem import Annotated, GraphProblem
 from searchlab.problems.instances import InstanceSet
@@ -24,7 +24,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
 
     if options["queries"] is not None:
         if not shipped:
-            instances.only_one_of(options, "queries", "start")
+            checks.only_one_of(options, "queries", "start")
         pairs, ids, costs = formats.read_queries(
             files.existing("problem.queries", options["queries"]), network
         )

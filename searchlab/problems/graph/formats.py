@@ -9,7 +9,7 @@ import numpy as np
 
 from searchlab.engine.jit import Array
 from searchlab.errors import InputError, unknown, whole
-from searchlab.problems import files
+from searchlab.problems import files, tables
 from searchlab.problems.graph.network import (
     COST_RULE,
     MAX_ARCS,
@@ -92,7 +92,7 @@ def read_coordinates(path: Path, network: Network) -> Array:
                     raise files.at(path, line, "expected `v NODE X Y`, with a node of the graph")
                 places[number] = _as_float(fields[2]), _as_float(fields[3])
     else:
-        table = files.read_table(path, _NODES + _EAST + _NORTH, number_column=1)
+        table = tables.read_table(path, _NODES + _EAST + _NORTH, number_column=1)
         columns = table.columns((_EAST, _NORTH), 1, "a node, x and y")
         names = table.texts(_node_column(table, network))
         table.refuse_repeats(names, "the node")
@@ -107,7 +107,7 @@ def read_coordinates(path: Path, network: Network) -> Array:
 def read_estimates(path: Path, network: Network) -> Array:
     """A node that is not listed gets 0."""
     headings = ("h", "estimate", "heuristic")
-    table = files.read_table(path, _NODES + headings, number_column=1)
+    table = tables.read_table(path, _NODES + headings, number_column=1)
     (column,) = table.columns((headings,), 1, "a node and its estimate")
     table.refuse_repeats(table.texts(_node_column(table, network)), "the node")
     estimates = np.zeros(len(network.names))
@@ -119,7 +119,7 @@ def read_queries(
     path: Path, network: Network
 ) -> tuple[list[tuple[int, int]], list[str] | None, Any]:
     """The pairs of nodes, their ids, and the costs that the file claims."""
-    table = files.read_table(path, _TAILS + _HEADS)
+    table = tables.read_table(path, _TAILS + _HEADS)
     ends = [
         _nodes(table, column, network)
         for column in table.columns((_TAILS, _HEADS), 0, "start and goal")
@@ -176,8 +176,8 @@ def _read_graphml(path: Path) -> Any:
 
 
 def _read_edges(path: Path, weight: str | None) -> Edges:
-    headings = (*_TAILS, *_HEADS, *_WEIGHTS, files.heading(weight or "weight"))
-    table = files.read_table(path, headings, number_column=2)
+    headings = (*_TAILS, *_HEADS, *_WEIGHTS, tables.heading(weight or "weight"))
+    table = tables.read_table(path, headings, number_column=2)
     ends = table.columns((_TAILS, _HEADS), 0, "the two ends of an edge")
     others = [n for n in range(len(table.rows[0])) if n not in ends]
     if weight:
@@ -198,17 +198,14 @@ def _read_edges(path: Path, weight: str | None) -> Edges:
     return list(numbers), tails, heads, costs
 
 
-def _node_column(table: files.Table, network: Network) -> int:
+def _node_column(table: tables.Table, network: Network) -> int:
     """Of those headed like one, such as `id` and `name`, the one that names the most nodes."""
-    likely = [n for n, name in enumerate(table.header or ()) if files.heading(name) in _NODES] or [
-        0
-    ]
-    return max(
-        likely, key=lambda n: sum(network.numbers.get(row[n]) is not None for row in table.rows)
-    )
+    likely = [n for n, name in enumerate(table.header or ()) if tables.heading(name) in _NODES]
+    known = network.numbers.get
+    return max(likely or [0], key=lambda n: sum(known(row[n]) is not None for row in table.rows))
 
 
-def _nodes(table: files.Table, column: int, network: Network) -> list[int]:
+def _nodes(table: tables.Table, column: int, network: Network) -> list[int]:
     numbers = []
     for row, name in enumerate(table.texts(column)):
         try:

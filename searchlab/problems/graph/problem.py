@@ -94,12 +94,8 @@ class GraphProblem(Problem):
     kind, heuristics = "graph", HEURISTICS
 
     def __init__(self, graph: Annotated, start: int, goal: int, backward: bool = False) -> None:
-        self.graph, self.backward, self.start_number, self.goal_number = (
-            graph,
-            backward,
-            start,
-            goal,
-        )
+        self.graph, self.backward = graph, backward
+        self.start_number, self.goal_number = start, goal
         network = graph.network
         self.names = network.names
         self.start, self.goal = self.names[start], self.names[goal]
@@ -122,8 +118,8 @@ class GraphProblem(Problem):
     def decode(self, words: Array) -> Any:
         return self.names[words[0]]
 
-    def actions(self, path: Array, moves: Array) -> list[Any]:
-        return self.solution(path[1:], moves)
+    def actions(self, tails: Array, heads: Array, moves: Array) -> list[Any]:
+        return self.solution(heads, moves)
 
     def solution(self, path: Array, moves: Array) -> list[Any]:
         """The nodes, the start included."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from searchlab.errors import InputError, number, one_of, whole
-from searchlab.problems import files, instances
+from searchlab.problems import checks, files, instances
 from searchlab.problems.grid import movingai
 from searchlab.problems.grid.problem import Cell, GridProblem
 from searchlab.problems.grid.space import STEPS
@@ -20,10 +20,10 @@ USUAL_SIZE = 64
 def load(options: dict[str, Any]) -> InstanceSet:
     if options["file"] is not None:
         for other in ("start", "goal", "size"):
-            instances.only_one_of(options, "file", other)
-    instances.only_one_of(options, "map", "size")
+            checks.only_one_of(options, "file", other)
+    checks.only_one_of(options, "map", "size")
     moves = int(one_of("problem.moves", str(options["moves"]), ("8", "4")))
-    order = instances.rule_order(options["order"], list(STEPS)[:moves])
+    order = checks.rule_order(options["order"], list(STEPS)[:moves])
     named: dict[str, Any] = {
         "map": instances.file_label(options["map"]),
         "moves": 4 if moves == 4 else None,
@@ -37,7 +37,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
 
     seed = whole("problem.seed", options["seed"])
     if terrain is None:
-        size = instances.rows_and_columns(
+        size = checks.rows_and_columns(
             USUAL_SIZE if options["size"] is None else options["size"], 2, MAX_SIDE
         )
         walls = number("problem.walls", options["walls"], 0, 1)

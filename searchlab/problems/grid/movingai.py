@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from searchlab.errors import InputError, number, whole
-from searchlab.problems import files
+from searchlab.problems import files, tables
 from searchlab.problems.grid.terrain import BLOCKED, LAND, MAX_SIDE, WATER, Terrain
 
 _UNKNOWN = 255
@@ -69,7 +69,7 @@ def read_scenario(path: Path) -> list[Query]:
     for line, text in enumerate(files.lines(path), 1):
         separator = next((mark for mark in "\t;," if text.count(mark) >= 8), None)
         fields = [field for field in (f.strip().strip('"') for f in text.split(separator)) if field]
-        is_title = not queries and sum(map(files.is_number, fields)) < 4
+        is_title = not queries and sum(map(tables.is_number, fields)) < 4
         if not re.search(r"\w", text) or text.startswith("#") or is_title:
             continue
         try:

@@ -94,7 +94,7 @@ class GridProblem(Problem):
         y, x = divmod(int(words[0]), self.terrain.stride)
         return x, y - MARGIN
 
-    def actions(self, path: Array, moves: Array) -> list[str]:
+    def actions(self, tails: Array, heads: Array, moves: Array) -> list[str]:
         return list(_NAMES[moves].tolist())
 
     def cost(self, step_costs: Array) -> float:

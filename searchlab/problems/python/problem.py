@@ -1,6 +1,7 @@
 """One instance of a problem written in plain Python."""
 
-from itertools import pairwise
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -71,15 +72,17 @@ class PythonProblem(Problem):
     def decode(self, words: Array) -> Any:
         return self.numbering.states[words[0]]
 
-    def actions(self, path: Array, moves: Array) -> list[Any]:
-        return [self._cheapest_action(*step) for step in pairwise(map(self.decode, path))]
+    def actions(self, tails: Array, heads: Array, moves: Array) -> list[Any]:
+        successors = self.user.predecessors if self.backward else self.user.successors
+        actions = []
+        for tail, arcs in groupby(np.hstack([tails, heads]).tolist(), itemgetter(0)):
+            by_cost = sorted(successors(self.numbering.states[tail]), key=itemgetter(2))
+            cheapest = {child: action for action, child, _ in reversed(by_cost)}
+            actions += [cheapest[self.numbering.states[head]] for _, head in arcs]
+        return actions
 
     def reversed(self) -> "PythonProblem":
         return PythonProblem(self.user, self)
-
-    def _cheapest_action(self, state: Any, child: Any) -> Any:
-        successors = self.user.predecessors if self.backward else self.user.successors
-        return min((arc for arc in successors(state) if arc[1] == child), key=lambda arc: arc[2])[0]
 
 
 def require(user: Any, what: str, *members: str) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from searchlab.errors import InputError, one_of, whole
-from searchlab.problems import boards, files, instances
+from searchlab.problems import boards, checks, files, instances
 from searchlab.problems.boards import Board
 from searchlab.problems.instances import InstanceSet
 from searchlab.problems.tiles.generate import check_depth, generate
@@ -20,12 +20,12 @@ Rules = tuple[tuple[str, ...], bool]  # their order, and whether a move costs it
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
-    instances.only_one_of(options, "start", "file", "depth")
-    order = instances.rule_order(options["order"], tuple(STEPS))
+    checks.only_one_of(options, "start", "file", "depth")
+    order = checks.rule_order(options["order"], tuple(STEPS))
     rules = order, one_of("problem.costs", options["costs"], ("unit", "tile")) == "tile"
     shape = goal = None
     if options["size"] is not None:
-        shape = _checked(instances.rows_and_columns(options["size"], 2, MAX_CELLS // 2))
+        shape = _checked(checks.rows_and_columns(options["size"], 2, MAX_CELLS // 2))
     if options["goal"] is not None:
         if shape is None and options["start"] is not None:
             shape = _typed_shape(

@@ -68,7 +68,7 @@ class TilesProblem(Problem):
     def decode(self, words: Array) -> Board:
         return self.puzzle.decode(words)
 
-    def actions(self, path: Array, moves: Array) -> list[str]:
+    def actions(self, tails: Array, heads: Array, moves: Array) -> list[str]:
         return list(self.puzzle.move_names[moves].tolist())
 
     def show(self, state: Board) -> str:

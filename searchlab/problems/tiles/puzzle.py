@@ -19,6 +19,8 @@ from searchlab.problems.tiles.space import (
     move_table,
 )
 
+_VALUES = bytes.maketrans(b"0123456789abcdef", bytes(range(16)))
+
 
 @dataclass(frozen=True)
 class Puzzle:
@@ -74,8 +76,9 @@ class Puzzle:
     def decode(self, words: Array) -> Board:
         if len(self.goal) > 16:
             return tuple(words.tobytes()[: len(self.goal)])
-        word = int(words[0])
-        return tuple([word >> shift & 15 for shift in range(0, 4 * len(self.goal), 4)])
+        return tuple(
+            (b"%016x" % (words.item() % 2**64)).translate(_VALUES)[: -len(self.goal) - 1 : -1]
+        )
 
     def is_solvable(self, board: Board) -> bool:
         """A move is one swap, and takes the blank one cell further from or nearer to its home."""
@@ -88,18 +91,12 @@ class Puzzle:
         return bool(swaps % 2 == self.distances[board.index(0), homes[0]] % 2)
 
     def space(self, estimates: Array | None) -> Tiles:
-        if estimates is self.manhattan:
-            return self._usual_space
         key = b"" if estimates is None else estimates.tobytes()
         if key not in self._spaces:
             self._spaces[key] = self._new_space(
                 0 * self.manhattan if estimates is None else estimates
             )
         return self._spaces[key]
-
-    @cached_property
-    def _usual_space(self) -> Tiles:
-        return self._new_space(self.manhattan)
 
     def _new_space(self, estimates: Array) -> Tiles:
         moves, goal = move_table(self.rows, self.columns, self.order), self.encode(self.goal)
@@ -132,7 +129,5 @@ def puzzle_of(*fields: Any) -> Puzzle:
 
 def _nibbles(values: Board) -> int:
     """As a signed 64-bit word, the first value lowest."""
-    word = 0
-    for value in reversed(values):
-        word = word << 4 | value
+    word = int(bytes(tuple(values)[::-1]).hex()[1::2], 16)
     return word - (word >> 63 << 64)

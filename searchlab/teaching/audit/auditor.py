@@ -6,11 +6,11 @@ import traceback
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from searchlab import usercode
 from searchlab.algorithms.declaration import SETTINGS
 from searchlab.engine import preparation
 from searchlab.engine.budget import MEGABYTE, Budget, Limits
@@ -32,7 +32,6 @@ _USUAL_OBJECTS_MB = 1000  # a user's states may grow without end
 MAX_INSTANCES = 20_000  # of one set
 _LEAST_CHARGE = 1000  # setting up a goal takes as long as so many states do
 _BYTES_A_STATE, _BYTES_A_WORD = 500, 40  # roughly, with its arcs and all working copies
-_PACKAGE = Path(__file__).parents[2]
 
 
 class Subject(NamedTuple):
@@ -206,7 +205,4 @@ def _explained(error: BaseException, task: Task, heuristic: str) -> str:
         heuristics.explain_failure(task, heuristic)
     except Exception as in_python:
         error = in_python
-    report = traceback.TracebackException.from_exception(error)
-    while report.stack and Path(report.stack[0].filename).is_relative_to(_PACKAGE):
-        del report.stack[0]
-    return "".join(report.format()).strip()
+    return usercode.traceback_of(error) or "".join(traceback.format_exception_only(error)).strip()

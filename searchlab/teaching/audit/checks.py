@@ -66,7 +66,7 @@ class Ground:
         for state, child in pairwise(path):
             children, ways, _ = stepper.successors(state)
             moves.append(ways[(children == child).all(axis=1)][0])
-        return self.problem.actions(path, np.array(moves, np.int64))
+        return self.problem.actions(path[:-1], path[1:], np.array(moves, np.int64))
 
     @cached_property
     def _cheapest_arc(self) -> float:

@@ -1,11 +1,10 @@
 """What an audit found. Costs and estimates here are in the user's units."""
 
-import dataclasses
-import math
 from dataclasses import dataclass, field
 from typing import Any
 
 from searchlab.errors import unknown
+from searchlab.wording import for_json
 
 PROPERTIES = ("admissible", "consistent", "zero_at_goals")
 
@@ -120,19 +119,13 @@ class Audit:
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints. States are text, and so are "inf" and "-inf", which JSON lacks."""
-        return dict(_plain(self))
+        return dict(for_json(self, _fields))
 
 
-def _plain(value: Any) -> Any:
+def _fields(value: Any) -> Any:
     if isinstance(value, Place):
-        fields = {**vars(value), "state": value.text}
-        return _plain({key: item for key, item in fields.items() if key != "text"})
-    if isinstance(value, Audit | Finding | Counterexample | Closeness | Comparison | Coverage):
-        return {key.name: _plain(getattr(value, key.name)) for key in dataclasses.fields(value)}
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_plain, value))
-    if isinstance(value, float) and not math.isfinite(value):
-        return None if math.isnan(value) else str(value)
-    return value if isinstance(value, str | int | float | None) else str(value)
+        return {k: v for k, v in (vars(value) | {"state": value.text}).items() if k != "text"}
+    is_ours = isinstance(
+        value, Audit | Finding | Counterexample | Closeness | Comparison | Coverage
+    )
+    return vars(value) if is_ours else str(value)

@@ -15,6 +15,7 @@ from searchlab.teaching.audit.result import (
     Finding,
     Place,
 )
+from searchlab.wording import listed
 
 _MOST_NAMED, _PATH_WIDTH, _STATE_WIDTH = 8, 200, 1000
 _HEADER = ("heuristic", "admissible", "consistent", "0 at goals", "mean h/h*", "max h/h*", "h = h*")
@@ -184,8 +185,7 @@ def _cut(text: str, width: int) -> str:
 
 
 def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
-    return ", ".join(_cut(name, _PATH_WIDTH) for name in names[:_MOST_NAMED]) + more
+    return listed((_cut(name, _PATH_WIDTH) for name in names), _MOST_NAMED)
 
 
 def _spans(ids: list[str]) -> list[str]:

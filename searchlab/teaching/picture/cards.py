@@ -34,10 +34,8 @@ class Look(NamedTuple):
 
 _OPEN, _CLOSED = Look("#dbeafe", "#2563eb", "#6aa6f8"), Look("#e9edf2", "#7c8aa0", "#cbd3df")
 _PATH, _FAILED = Look("#ede9fe", "#7c3aed", "#b69cf7", 2.5), Look("#fee2e2", "#dc2626", "#fca5a5")
-_BOUNDED, _GONE = (
-    Look("#ffedd5", "#c2570c", "#fdba74"),
-    Look("#fef2f2", "#dc2626", "#fbd5d5", 1.5, True),
-)
+_BOUNDED = Look("#ffedd5", "#c2570c", "#fdba74")
+_GONE = Look("#fef2f2", "#dc2626", "#fbd5d5", faded=True)
 LOOKS = {  # in the order of the legend
     "OPEN": _OPEN,
     "CLOSED": _CLOSED,

@@ -1,6 +1,5 @@
 """From a traced search to a file: story → scene → page, or story → scene → sheet → SVG or PNG."""
 
-import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from searchlab.teaching.picture.tree import tree_stage
 from searchlab.teaching.trace.film import Film
 from searchlab.teaching.trace.story import Story
 from searchlab.teaching.trace.watcher import brief
+from searchlab.wording import visible
 
 _FIGURES = "cost value length expanded generated leaves reopened backtracks iterations".split()
 
@@ -54,8 +54,4 @@ def _summary(result: Result) -> str:
 
 
 def _printable(text: str) -> str:
-    """XML has no room for control codes."""
-    return "".join(
-        ascii(c)[1:-1] if c != "\n" and unicodedata.category(c) in ("Cc", "Cs", "Cn") else c
-        for c in text
-    )
+    return visible(text, kept="\n")

@@ -56,10 +56,8 @@ def map_stage(story: Story, film: Film) -> Stage:
         views[0].changes[_ENDS, n] = at(place, *_end(0, 0, radius, letter))
     legend, passing = _legends(film)
     if len(film.path):
-        colour, thickness = (
-            _PALE if figure else _SOLUTION,
-            _thickness(len(film.path), cell, bool(figure)),
-        )
+        colour = _PALE if figure else _SOLUTION
+        thickness = _thickness(len(film.path), cell, bool(figure))
         line = Lines((_corners(film.path, cell),), None, colour, thickness)
         views[-1].changes[_PATH, 0] = at((0, 0), line)
         legend.append(key((line._replace(parts=(((3, 9), (19, 9)),), thickness=5),), "solution"))

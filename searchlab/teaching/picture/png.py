@@ -14,18 +14,18 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 from PIL import Image, PngImagePlugin  # matplotlib requires it
 
+from searchlab import fonts
 from searchlab.engine.jit import Array
 from searchlab.teaching.picture.destination import SIGNATURE
 from searchlab.teaching.picture.shapes import DASHES, PAPER, Box, Raster, Shape, Sheet, Text
 
 _SHARPNESS = 2  # pixels a unit, unless that makes too many
 _LONGEST_SIDE, _MOST_PIXELS, _COLOURS = 20_000, 40e6, 64
-_SANS, _MONOSPACE = "DejaVu Sans", "DejaVu Sans Mono"  # matplotlib ships both
 
 
 def drawable(text: str) -> str:
     """With the code of each letter that no font here has, where it would draw an empty box."""
-    return "".join(c if c.isascii() or _family_with(c) else f"[U+{ord(c):04X}]" for c in text)
+    return "".join(c if fonts.family_with(c) else f"[U+{ord(c):04X}]" for c in text)
 
 
 def as_png(sheet: Sheet) -> bytes:
@@ -99,9 +99,8 @@ def _outline(shape: Shape) -> Path:
 
 
 def _letters(text: Text) -> Path:
-    others = filter(None, map(_family_with, text.text))
     font = font_manager.FontProperties(
-        family=list(dict.fromkeys([_MONOSPACE if text.monospace else _SANS, *others])),
+        family=fonts.families(text.text, fonts.MONOSPACE if text.monospace else fonts.SANS),
         style="normal", weight="bold" if text.bold else "normal", size=text_to_path.FONT_SCALE,
     )  # fmt: skip
     points, codes = text_to_path.get_text_path(font, text.text, ismath=False)
@@ -111,16 +110,3 @@ def _letters(text: Text) -> Path:
     scale = text.size / text_to_path.FONT_SCALE
     points = (np.array(points) - (width / 2 * text.centred, 0)) * (scale, -scale)
     return Path(points + (text.x, text.y), codes)
-
-
-@functools.cache
-def _family_with(letter: str) -> str | None:
-    fonts = sorted(font_manager.fontManager.ttflist, key=lambda f: (f.name != _SANS, f.name))
-    for font in fonts:
-        if font.style == "normal" and font.weight == 400 and "Last Resort" not in font.name:
-            try:
-                if font_manager.get_font(font.fname).get_char_index(ord(letter)):
-                    return font.name
-            except (OSError, RuntimeError):  # the list of fonts is a cache, and may be stale
-                continue
-    return None

@@ -9,7 +9,7 @@ from searchlab.algorithms.and_or import FAILED, SOLVED
 from searchlab.engine.nodes import NONE
 from searchlab.engine.preparation import preparing
 from searchlab.teaching.trace.story import Caption, Listing
-from searchlab.teaching.trace.watcher import Lists, Stepped, Watcher, brief, in_units
+from searchlab.teaching.trace.watcher import Lists, Stepped, Watcher, brief
 from searchlab.wording import counted
 
 
@@ -89,7 +89,7 @@ class AndOrWatcher(Watcher):
         return bool(self.search.graph.nodes[node]["is_connector"])
 
     def _q(self, node: int) -> float:
-        return in_units(self.task, self.search.graph.nodes[node]["q"])
+        return self.task.in_units(self.search.graph.nodes[node]["q"])
 
     def _state(self, node: int) -> Any:
         return self.task.names.decode(np.array([node - 1]))

@@ -11,7 +11,7 @@ from searchlab.engine.nodes import CLOSED, DROPPED, NONE, OPEN, PASSING, REPLACE
 from searchlab.engine.peeking import next_node, open_entries
 from searchlab.engine.storage import Storage
 from searchlab.teaching.trace.story import LISTED, Listing
-from searchlab.teaching.trace.watcher import Row, Watcher, estimate, in_units
+from searchlab.teaching.trace.watcher import Row, Watcher
 
 _MOST_SORTED = 20_000  # a longer OPEN is only counted at a glance
 
@@ -71,7 +71,7 @@ class Mirror:
             "node": self.story.nodes[self.nodes[row]].text,
             "depth": int(frontier.nodes[row]["depth"]),
             "g": float(frontier.nodes[row]["g"]) / self.task.unit,
-            "h": estimate(self.task, frontier.states[row]),
+            "h": self.task.estimate(frontier.states[row]),
             "f": self._priority(frontier.tally["f"], frontier.tally["tie"]),
         }
 
@@ -138,7 +138,7 @@ class Mirror:
     def _add(self, parent: int | None, row: int, f: float | None) -> int:
         task, state = self.task, self.states(row)
         caption = self.watcher.caption(
-            float(self._column("g")[row]) / task.unit, estimate(task, state), f
+            float(self._column("g")[row]) / task.unit, task.estimate(state), f
         )
         heading = self.heading if parent is None else ""
         status = self.statuses[self.status(row)]
@@ -150,4 +150,4 @@ class Mirror:
         if not (order.function or order.per_g or order.per_h):
             return None
         value = float(tie if order.layered else f) / (order.per_g or 1)
-        return value if order.unscaled else in_units(self.task, value)
+        return value if order.unscaled else self.task.in_units(value)

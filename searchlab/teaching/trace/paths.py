@@ -15,7 +15,7 @@ from searchlab.engine.jit import Array
 from searchlab.engine.preparation import preparing
 from searchlab.engine.stepping import Stepper
 from searchlab.teaching.trace.story import LISTED, Caption, Listing
-from searchlab.teaching.trace.watcher import Lists, Row, Stepped, Watcher, brief, estimate, in_units
+from searchlab.teaching.trace.watcher import Lists, Row, Stepped, Watcher, brief
 from searchlab.wording import counted
 
 _PATH, _UNTRIED = "current path", "untried"
@@ -55,11 +55,11 @@ class DepthFirstWatcher(Watcher):
                 self.trail.append((node, self._children(node, row)))
             waiting = [child for _, untried in reversed(self.trail) for child in untried]
             step = {"node": self.texts([node])[0], "depth": row - 1}
-            step |= {"g": g / task.unit, "h": in_units(task, h)}
+            step |= {"g": g / task.unit, "h": task.in_units(h)}
             if search.rules.cut != NO_LIMIT:
                 limit = limit if iteration == tally["iterations"] else float(tally["limit"])
                 if search.rules.cut != DEPTH_LIMIT:
-                    limit = in_units(task, limit / search.rules.per_g)
+                    limit = task.in_units(limit / search.rules.per_g)
                 step |= {"f": self._f(g, h), "limit": limit}
             self.story.change(node, _TOLD[verdict][0])
             self.story.step(self._told(verdict, undone, limit), node, self._lists(path, waiting))
@@ -106,12 +106,12 @@ class DepthFirstWatcher(Watcher):
     def _add(self, parent: int | None, state: Array, g: float, h: float) -> int:
         task = self.task
         f = self._f(g, h) if self.search.rules.cut in (F_LIMIT, INCUMBENT) else None
-        caption = self.caption(float(g) / task.unit, in_units(task, h), f)
+        caption = self.caption(float(g) / task.unit, task.in_units(h), f)
         heading = self.heading if parent is None else ""
         return self.story.add(parent, task.names.decode(state), _UNTRIED, caption, heading)
 
     def _f(self, g: float, h: float) -> float:
-        return in_units(self.task, g + self.search.rules.per_h / self.search.rules.per_g * h)
+        return self.task.in_units(g + self.search.rules.per_h / self.search.rules.per_g * h)
 
     def _told(self, verdict: str, undone: int, limit: float) -> str:
         cut, text = self.search.rules.cut, _TOLD[verdict][1]
@@ -175,6 +175,6 @@ class CustomWatcher(Watcher):
         return {"expanded": self.listing(len(closed), closed[:LISTED], "expanded")}
 
     def _add(self, parent: int | None, words: Array, heading: str = "") -> int:
-        state, caption = self.task.names.decode(words), self.caption(0, estimate(self.task, words))
+        state, caption = self.task.names.decode(words), self.caption(0, self.task.estimate(words))
         self.nodes[state] = self.story.add(parent, state, "generated", caption, heading)
         return self.nodes[state]

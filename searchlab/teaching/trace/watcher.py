@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from searchlab.algorithms.declaration import Variant
-from searchlab.engine.estimator import HOPELESS
 from searchlab.engine.jit import Array
 from searchlab.engine.replay import replay
 from searchlab.engine.task import Status, Task
@@ -63,7 +62,7 @@ class Watcher(ABC):
 
     def mark_path(self, task: Task, path: Array, costs: Array, heading: str) -> int:
         def visit(depth: int) -> tuple[Any, Caption]:
-            h = estimate(task, path[depth])
+            h = task.estimate(path[depth])
             return task.names.decode(path[depth]), self.caption(float(costs[depth]), h)
 
         return self.story.mark_route(len(path) - 1, visit, heading)
@@ -75,14 +74,6 @@ class Watcher(ABC):
         """Of states that are not in the story yet."""
         states = map(self.task.names.decode, first[:LISTED])
         return Listing(size, [self.story.add(None, state, status) for state in states])
-
-
-def in_units(task: Task, value: float) -> float:
-    return float(value) / task.unit if value < HOPELESS else math.inf
-
-
-def estimate(task: Task, state: Array) -> float:
-    return in_units(task, task.estimates(state[None])[0])
 
 
 def brief(value: float) -> str:
