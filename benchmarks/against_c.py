@@ -8,7 +8,7 @@ from unittest import mock
 
 import numpy as np
 import pandas
-from timing import DATA, HERE, baseline, main, show, sweep
+from timing import DATA, HERE, baseline, main, show, sized, sweep
 
 KORF = pandas.read_csv(
     HERE.parent / "searchlab/problems/tiles/korf100.csv", comment="#", dtype={"id": str}
@@ -21,9 +21,11 @@ MIDDLING = (
 
 
 def idastar():
-    rows = sweep("problem=korf100", "algorithm=idastar").set_index("instance").loc[KORF["id"]]
-    theirs = baseline("idastar", boards=KORF["tiles"])
-    assert list(rows["length"]) == list(theirs["cost"]) == list(KORF["optimal"])
+    some = sized(KORF, KORF.nsmallest(2, "korf_nodes"))
+    rows = sweep("problem=korf100", f"instances={','.join(some['id'])}", "algorithm=idastar")
+    rows = rows.set_index("instance").loc[some["id"]]
+    theirs = baseline("idastar", boards=some["tiles"])
+    assert list(rows["length"]) == list(theirs["cost"]) == list(some["optimal"])
     assert list(rows["generated"]) == list(theirs["generated"])
     show(
         "IDA*, Manhattan, Korf's 100 (the counts are equal)",
@@ -32,15 +34,15 @@ def idastar():
 
 
 def astar():
-    ids = MIDDLING.split(",")
-    rows = sweep("problem=korf100", f"instances={MIDDLING}").set_index("instance").loc[ids]
+    ids = sized(MIDDLING, "12,79").split(",")
+    rows = sweep("problem=korf100", f"instances={','.join(ids)}").set_index("instance").loc[ids]
     theirs = baseline("astar", boards=KORF.set_index("id").loc[ids, "tiles"])
     assert list(rows["length"]) == list(theirs["cost"])
     small = (rows["expanded"] < 5e6).to_numpy()
     parts = {"1 to 5 million": small, "5 to 20 million": ~small, "all": small | ~small}
     show(
         "A*, Manhattan, Korf's instances",
-        [compared(k, rows[v], theirs[v]) for k, v in parts.items()],
+        [compared(k, rows[v], theirs[v]) for k, v in parts.items() if v.any()],
     )
     print(f"{(rows['memory_bytes'] / rows['peak_stored']).max():.1f} bytes a stored node at most")
 
@@ -48,7 +50,9 @@ def astar():
 def scale():
     """Instance 88 takes more than any of these limits, and is cut off at each."""
     hardest = "problem=korf100", "instances=88"
-    rows = pandas.concat(sweep(*hardest, f"limits.expanded={n}") for n in (5.5e6, 56e6))
+    rows = pandas.concat(
+        sweep(*hardest, f"limits.expanded={n}") for n in sized((5.5e6, 56e6), (1e4,))
+    )
     table = {
         "M stored": rows["peak_stored"] / 1e6,
         "ns an expansion": 1e9 * rows["seconds"] / rows["expanded"],
@@ -59,12 +63,17 @@ def scale():
 
 def weights():
     """Each search is cut off at the same size, or ends sooner."""
-    tiles = "problem=korf100", "instances=3,14,17,49,53,60,66,82,88", "limits.expanded=2e6"
+    tiles = (
+        "problem=korf100",
+        "instances=3,14,17,49,53,60,66,82,88",
+        f"limits.expanded={sized(2e6, 1e4)}",
+    )
     scenario = DATA / "movingai" / "32room_004.map.scen"
-    grid = "problem=grid", f"problem.file={scenario}", "instances=1000-1300"
+    first, last = sized((1000, 1300), (1, 3))
+    grid = "problem=grid", f"problem.file={scenario}", f"instances={first}-{last}"
     peers = {
         tiles: lambda: baseline("astar", boards=KORF["tiles"].iloc[[4, 4, 19]])[1:],  # once warm
-        grid: lambda: baseline("grid", scenario.with_suffix(""), scenario)[999:1300],
+        grid: lambda: baseline("grid", scenario.with_suffix(""), scenario)[first - 1 : last],
     }
     for title, problem in (("Korf's hardest", tiles), ("32room_004", grid)):
         rows = pandas.concat(
@@ -83,10 +92,10 @@ def weights():
 
 def vectors():
     """Compiled for lesser processors. A depth bound turns the blocks off, and changes no count."""
-    some = KORF[KORF["korf_nodes"].between(2e7, 4e7)]
+    some = KORF[KORF["korf_nodes"].between(*sized((2e7, 4e7), (0, 1e6)))]
     tiles = "problem=korf100", f"instances={','.join(some['id'])}", "algorithm=idastar"
     theirs, rows, answers = baseline("idastar", boards=some["tiles"]), [], []
-    for cpu in (None, "haswell", "x86-64"):
+    for cpu in sized((None, "haswell", "x86-64"), (None,)):
         with mock.patch.dict(
             os.environ, {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": ""} if cpu else {}
         ):

@@ -1,6 +1,6 @@
 """Whole calls from Python, beside what a Python user could call or write instead.
 
-pip install networkit pyastar2d w9-pathfinding
+pip install -e '.[peers]'
 python benchmarks/against_python.py [roads] [four_way] [own_heuristic] [own_problem] [tiny]
 """
 
@@ -12,7 +12,7 @@ import time
 
 import inputs
 import numpy as np
-from timing import DATA, main, show, timed
+from timing import DATA, main, show, sized, timed
 
 from searchlab import solve
 
@@ -44,7 +44,7 @@ def roads():
     import networkit
     from w9_pathfinding import envs, pf
 
-    file, coordinates, edges, places = inputs.roads()
+    file, coordinates, edges, places = inputs.roads(sized(600, 20))
     time.sleep(2)  # a file that has only just been written is read anew for each call
     solve("romania")
     loading = timed(lambda: solve("graph", file=file, start=1, goal=1))[1]
@@ -90,7 +90,7 @@ def four_way():
         is_land = np.array([[c == "." for c in row] for row in path.read_text().split()[7:]])
         weights = np.where(is_land, 1, np.inf).astype(np.float32)
         rows = [line.split() for line in path.with_suffix(".map.scen").read_text().splitlines()[1:]]
-        queries = [list(map(int, row[4:8])) for row in rows[:: len(rows) // 200] if row]
+        queries = [list(map(int, row[4:8])) for row in rows[:: len(rows) // 200 or 1] if row]
 
         def ours(x, y, u, v, path=path):
             return solve("grid", map=path, moves=4, start=(x, y), goal=(u, v)).cost
@@ -109,6 +109,7 @@ def own_heuristic():
         ("korf100", "idastar", inputs.manhattan, {"instance": 8}),
         ("grid", "astar", inputs.octile, {"size": 2000, "walls": 0.3}),
     ):
+        keys |= sized({}, {"limits": {"expanded": 1000}})
         built_in, own = (
             min((r := solve(problem, algorithm, h, **keys)).seconds / r.expanded for _ in range(3))
             for h in (function.__name__, function)
@@ -136,7 +137,7 @@ def by_hand(problem):
 
 def own_problem():
     contenders = {"searchlab": lambda problem: solve(problem).cost, "heapq": by_hand}
-    for size, times in ((30, 200), (100, 20), (500, 3)):
+    for size, times in sized(((30, 200), (100, 20), (500, 3)), ((3, 1), (4, 1), (5, 1))):
         queries = [(inputs.Walk(size),)] * times
         show(f"A plain-Python problem of {(size + 1) ** 2:,} states", compared(contenders, queries))
 
@@ -151,7 +152,7 @@ def tiny():
         ("pancake", "astar", {"start": "3 1 2 4"}),
         ("queens", "backtrack", {"size": 4}),
     ):
-        calls = [timed(solve, problem, algorithm, **keys) for _ in range(2000)]
+        calls = [timed(solve, problem, algorithm, **keys) for _ in range(sized(2000, 3))]
         search = 1e6 * statistics.median(result.seconds for result, _ in calls)
         whole = 1e6 * statistics.median(seconds for _, seconds in calls)
         rows.append(

@@ -10,7 +10,7 @@ import time
 
 import pandas
 import psutil
-from timing import HERE, command, main, new_folder, show
+from timing import HERE, command, main, new_folder, show, sized
 
 from searchlab.sweep import cluster
 
@@ -26,17 +26,22 @@ def whole_command(*overrides):
     return time.perf_counter() - began, row_count(folder)
 
 
+def warm_up(*overrides):
+    whole_command(*overrides, "workers=0")
+
+
 def rate():
-    whole_command(*SMALL)
+    warm_up(*SMALL)
+    tasks = sized(20_000, 10)
     with cluster.connected(None, cluster.cores(), None):
         import ray
 
         nothing = ray.remote(lambda: None)
         ray.get([nothing.remote() for _ in range(1000)])
         began = time.perf_counter()
-        ray.get([nothing.remote() for _ in range(20_000)])
-        bare = 20_000 / (time.perf_counter() - began)
-    seconds, runs = whole_command(*SMALL, "problem.count=50000")
+        ray.get([nothing.remote() for _ in range(tasks)])
+        bare = tasks / (time.perf_counter() - began)
+    seconds, runs = whole_command(*SMALL, f"problem.count={sized(50_000, 5)}")
     row = {"runs": runs, "seconds": seconds, "runs/s": runs / seconds, "Ray tasks/s": bare}
     show(
         "Small searches, start-up included, beside empty tasks on a warm Ray",
@@ -46,7 +51,9 @@ def rate():
 
 def million():
     folder, began, peak = new_folder(), time.perf_counter(), 0
-    with Family(command("run", *SMALL, "problem.count=250000", f"out={folder}")) as run:
+    with Family(
+        command("run", *SMALL, f"problem.count={sized(250_000, 5)}", f"out={folder}")
+    ) as run:
         until(lambda: row_count(folder))
         first, driver = time.perf_counter() - began, psutil.Process(run.process.pid)
         while run.process.poll() is None:
@@ -63,9 +70,10 @@ def million():
 def scaling():
     """The node limit keeps any one run from holding up the end."""
     work = "problem=tiles problem.size=4 algorithm=idastar limits.expanded=1e8 reference.seconds=0"
-    whole_command(*work.split(), "problem.count=1")
+    warm_up(*work.split(), "problem.count=1")
     one, two = (
-        whole_command(*work.split(), "problem.count=400", f"workers={n}")[0] for n in (1, 2)
+        whole_command(*work.split(), f"problem.count={sized(400, 1)}", f"workers={n}")[0]
+        for n in (1, 2)
     )
     show("IDA* on 400 15-puzzles", [{"one worker (s)": one, "two (s)": two, "ratio": one / two}])
 
@@ -74,19 +82,21 @@ def kills():
     """Kill the driver, a Ray worker or a searching process at a random moment, and resume."""
     work = (
         "problem=tiles",
-        "problem.count=600",
+        f"problem.count={sized(600, 3)}",
         "algorithm=bfs,astar,idastar",
         "heuristic=misplaced",
     )
     undisturbed, rng, rows = new_folder(), random.Random(0), []
-    whole_command(*work, "instances=1")
+    warm_up(*work, "instances=1")
     began = time.perf_counter()
     subprocess.run(command("run", *work, f"out={undisturbed}"), check=True, capture_output=True)
     seconds = time.perf_counter() - began
-    for victim in ["searchlab run", "ray::run_batch", "sweep.searcher"] * 10:
+    for victim in sized(
+        ["searchlab run", "ray::run_batch", "sweep.searcher"] * 10, ["searchlab run"]
+    ):
         folder = new_folder()
         with Family(command("run", *work, f"out={folder}")) as run:
-            time.sleep(rng.uniform(0, 0.7 * seconds))
+            time.sleep(rng.uniform(0, sized(0.7, 0.1) * seconds))
             rng.choice(until(lambda victim=victim, run=run: run.members(victim))).kill()
             run.wait()
             until(lambda run=run: not run.members(), 30)

@@ -15,8 +15,13 @@ import pandas
 
 HERE = Path(__file__).parent
 DATA = Path(os.environ.get("SEARCHLAB_TEST_DATA", "data"))  # its movingai/ holds maps and scenarios
+QUICK = "--quick" in sys.argv  # small inputs, which show only that a benchmark runs
 _scratch = tempfile.TemporaryDirectory(prefix="benchmark-")
 SCRATCH = Path(_scratch.name)
+
+
+def sized(full, quick):
+    return quick if QUICK else full
 
 
 @functools.cache
@@ -53,9 +58,9 @@ def command(*words):
 def sweep(*overrides):
     """The rows of `searchlab run` with one worker, which has the machine to itself as C does."""
     folder = new_folder()
-    usual = "workers=1", "reference.seconds=0", "limits.seconds=null", "limits.memory_mb=null"
+    usual = f"workers={sized(1, 0)} reference.seconds=0 limits.seconds=null limits.memory_mb=null"
     done = subprocess.run(
-        command("run", *usual, *overrides, f"out={folder}"), capture_output=True, text=True
+        command("run", *usual.split(), *overrides, f"out={folder}"), capture_output=True, text=True
     )
     assert done.returncode < 2, done.stderr
     return pandas.read_parquet(folder)
@@ -73,11 +78,12 @@ def show(title, rows):
 def main(parts):
     """Run the parts that the command line names; all of them if it names none."""
     by_name = {part.__name__: part for part in parts}
-    if unknown := set(sys.argv[1:]) - set(by_name):
+    named = [word for word in sys.argv[1:] if word != "--quick"]
+    if unknown := set(named) - set(by_name):
         sys.exit(f"no part is called {unknown.pop()}; choose from {', '.join(by_name)}")
     cpu = numba.config.CPU_NAME or numba.core.codegen.ll.get_host_cpu_name()
     print(
         f"{cpu}, {os.cpu_count()} cores, Python {platform.python_version()}, Numba {numba.__version__}"
     )
-    for name in sys.argv[1:] or by_name:
+    for name in named or by_name:
         by_name[name]()

@@ -9,16 +9,18 @@ of a variant's first call, which compiles and builds tables. `reference` proves 
 import os
 
 import inputs
-from timing import HERE, SCRATCH, main, show, sweep, timed
+from timing import HERE, QUICK, SCRATCH, main, show, sized, sweep, timed
 
-os.environ["SEARCHLAB_CACHE"] = str(SCRATCH / "cache")
+if not QUICK:
+    os.environ["SEARCHLAB_CACHE"] = str(SCRATCH / "cache")
 
 from searchlab import InputError, solve, usercode  # noqa: E402
 from searchlab.algorithms import ALGORITHMS  # noqa: E402
 from searchlab.problems import HEURISTIC_NAMES  # noqa: E402
 
-LIMITS = {"expanded": 300_000, "seconds": 1}
+LIMITS = {"expanded": sized(300_000, 300), "seconds": 1}
 OWN = f"{HERE}/inputs.py:breadth_first"
+SEED = {"seed": 71}
 ENOUGH = 20_000  # nodes, for a rate to mean more than the fixed cost of a call
 
 
@@ -69,46 +71,44 @@ def case(problem, **keys):
     show(f"{unproved.problem}: the sweep took {wall:.1f} s, the reference {proof:.2g} s", rows)
 
 
+def small_to_large(*cases):
+    for problem, keys in sized(cases, cases[:1]):
+        case(problem, **keys)
+
+
 def tiles():
-    case("tiles", size=3, seed=71)
-    case("tiles", size=4, seed=71)
-    case("tiles", size=4, seed=71, costs="tile")
-    case("tiles", size=5, seed=71)
+    sizes = {"size": 3}, {"size": 4}, {"size": 4, "costs": "tile"}, {"size": 5}
+    small_to_large(*(("tiles", keys | SEED) for keys in sizes))
 
 
 def grid():
-    case("grid", size=32, seed=71)
-    case("grid", size=1500, seed=71)
-    case("grid", size=1500, seed=71, moves=4, walls=0.3)
+    sizes = {"size": 32}, {"size": 1500}, {"size": 1500, "moves": 4, "walls": 0.3}
+    small_to_large(*(("grid", keys | SEED) for keys in sizes))
 
 
 def graph():
-    for side in (20, 600):
+    for side in sized((20, 600), (20,)):
         file, coordinates, *_ = inputs.roads(side)
-        case("graph", file=file, coordinates=coordinates, seed=71)
+        case("graph", file=file, coordinates=coordinates, **SEED)
 
 
 def pancake():
-    case("pancake", size=8, seed=71)
-    case("pancake", size=60, seed=71)
+    small_to_large(*(("pancake", {"size": size} | SEED) for size in (8, 60)))
 
 
 def queens():
-    case("queens", size=6)
-    case("queens", size=26)
+    small_to_large(*(("queens", {"size": size}) for size in (6, 26)))
 
 
 def reductions():
-    for size in (40, 100_000):
-        case("andor", size=size, seed=71)
-    case("tictactoe")
-    for depth in (3, 12):
-        case("game_tree", branching=7, depth=depth, seed=71)
+    graphs = [("andor", {"size": size} | SEED) for size in (40, 100_000)]
+    trees = [("game_tree", {"branching": 7, "depth": depth} | SEED) for depth in (3, 12)]
+    small_to_large(*graphs, ("tictactoe", {}), *trees)
 
 
 def python():
-    for size in (10, 400):
-        case("python", target=f"{HERE}/inputs.py:Walk", args={"size": size})
+    target = {"target": f"{HERE}/inputs.py:Walk"}
+    small_to_large(*(("python", target | {"args": {"size": size}}) for size in (10, 400)))
 
 
 if __name__ == "__main__":

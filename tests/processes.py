@@ -1,6 +1,7 @@
 """Real sweeps and real Ray clusters as processes, all on loopback."""
 
 import contextlib
+import ipaddress
 import os
 import secrets
 import shutil
@@ -17,6 +18,7 @@ import psutil
 
 from searchlab.engine.preparation import cache_folder
 
+RAY = Path(__file__).with_name("loopback_ray.py")
 VARYING = ["seconds", "setup_seconds", "memory_bytes", "host", "finished_at", "limit_memory_mb"]
 
 
@@ -91,6 +93,18 @@ class Family:
         self.log.close()
 
 
+def addresses_of(family):
+    """Both ends of all its sockets."""
+    sockets = [s for process in family.members() for s in process.net_connections()]
+    found = {ipaddress.ip_address(end.ip) for s in sockets for end in (s.laddr, s.raddr) if end}
+    return {getattr(address, "ipv4_mapped", None) or address for address in found}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
 def sweep(*overrides, **keys):
     return Family([sys.executable, "-m", "searchlab", "run", *overrides], **keys)
 
@@ -104,40 +118,22 @@ class Cluster(contextlib.ExitStack):
         Path(self.home, "ray_bootstrap_config.yaml").write_text("{}")
         self.environment = {
             "HOME": self.home, "SEARCHLAB_CACHE": str(cache_folder()), "SEARCHLAB_SCRATCH": self.home,
-            "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32),
+            "RAY_TMPDIR": self.home, "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32),
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
             "RAY_USAGE_STATS_ENABLED": "0", "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9/",
         }  # fmt: skip
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        self.address = f"127.0.0.1:{port}"
-        head = (
-            f"start --head --block --port={port} --temp-dir={self.home} --node-ip-address=127.0.0.1 "
-            "--include-dashboard=false --disable-usage-stats --min-worker-port=0 --max-worker-port=0 "
-            f'--num-cpus=1 --num-gpus=0 --resources={{"TPU":0}} --memory={2 << 30} '
-            f"--object-store-memory={100 << 20}"
-        )
-        self._start(Path(sys.executable).with_name("ray"), *head.split())
         return self
 
+    def start_head(self):
+        port = free_port()
+        self.address = f"127.0.0.1:{port}"
+        self._start("--head", f"--port={port}", "--include-dashboard=false")
+
     def add_node(self):
-        """As `ray.cluster_utils` does, since `ray start` keeps only a head on loopback."""
-        script = f"""
-import signal
-from ray._private.node import Node
-from ray._private.parameter import RayParams
+        return self._start(f"--address={self.address}")
 
-node = Node(head=False, ray_params=RayParams(
-    gcs_address={self.address!r}, node_ip_address="127.0.0.1", num_cpus=1, num_gpus=0,
-    resources={{"TPU": 0}}, memory=2 << 30, object_store_memory=100 << 20, node_manager_port=0,
-    min_worker_port=0, max_worker_port=0, dashboard_agent_listen_port=0,
-))
-print("runtime started")
-signal.pause()
-"""
-        return self._start(sys.executable, "-c", script)
-
-    def _start(self, *command):
+    def _start(self, *words):
+        command = sys.executable, RAY, "start", "--block", *words
         node = self.enter_context(
             Family(command, self.environment | {"PYTHONUNBUFFERED": "1"}, cwd=self.home)
         )

@@ -1,6 +1,7 @@
 """Every command and program in the manual runs, as a reader of the page would run them.
 
 A block whose first line is `# name.ext` is saved under that name. Other `text` blocks are only shown.
+`bash` blocks are for test_cluster_page.py, and benchmarks for test_benchmarks.py.
 """
 
 import re
@@ -37,14 +38,19 @@ def test_its_commands_run(path, cli, write, here, monkeypatch):
             with usercode.noting_imports():
                 exec(text, {})
         for line in text.splitlines() if kind == "sh" else ():
-            *_, last = line.split(" && ")  # installing is for test_installing.py
-            program, *words = shlex.split(last, comments=True)
-            if program.endswith("pytest"):
-                assert last in (ROOT / ".ci/run").read_text()
+            program, *words = shlex.split(line, comments=True)
+            if program != "searchlab":  # it installs
+                assert line in (ROOT / ".ci/run").read_text().splitlines()
                 continue
-            assert program.endswith("searchlab")
             status, printed = cli(*words)
             assert status == ("# fails" in line), f"{line}\n{printed}"
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
+def test_no_command_stands_where_no_test_would_run_it(path):
+    run = {"sh", "bash"} if path.stem == "cluster" else {"sh"}
+    for kind, text in re.findall(r"^```(\w*)\n(.*?)^```", path.read_text(), re.S | re.M):
+        assert kind in run or not re.search(r"^(searchlab|ray|python3?|pip) ", text, re.M)
 
 
 @pytest.mark.parametrize("command", EXAMPLE_COMMANDS)
@@ -66,5 +72,5 @@ def test_its_links_lead_somewhere(path):
     ids=["algorithms", "heuristics", "columns"],
 )
 def test_nothing_is_left_out(page, names):
-    text = "".join((ROOT / f"docs/{name}.md").read_text() for name in (page, "games"))
+    text = (ROOT / f"docs/{page}.md").read_text()
     assert [name for name in names if f"`{name}`" not in text] == []

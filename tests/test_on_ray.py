@@ -1,6 +1,5 @@
 """Sweeps on real Ray: what they give, and what they survive."""
 
-import ipaddress
 import os
 import re
 import shutil
@@ -11,7 +10,7 @@ import time
 
 import pandas
 import pytest
-from processes import Cluster, Family, row_count, stable, sweep, until
+from processes import Cluster, Family, addresses_of, row_count, stable, sweep, until
 
 import searchlab
 
@@ -158,15 +157,10 @@ def test_killed_workers_cost_no_row(expected):
 
 
 def test_nodes_join_and_die_and_need_no_shared_files(expected, here):
-    with (
-        Cluster() as cluster,
-        sweep(
-            *RING,
-            f"out={here}/r",
-            f"ray.address={cluster.address}",
-            environment=cluster.environment,
-        ) as run,
-    ):
+    with Cluster() as cluster:
+        cluster.start_head()
+        words = *RING, f"out={here}/r", f"ray.address={cluster.address}"
+        run = cluster.enter_context(sweep(*words, environment=cluster.environment))
         until(lambda: (here / "r/_history.jsonl").exists())
         for name in ("ring.py", "helper.py", "count.txt"):
             (here / name).unlink()
@@ -189,13 +183,8 @@ def test_no_cluster_at_the_address(cli):
 def test_a_local_run_listens_on_loopback_only_and_keeps_the_token(expected):
     with sweep(*RING, "out=r") as run:
         until(lambda: row_count("r"))
-        sockets = [s for process in run.members() for s in process.net_connections()]
-        addresses = {
-            ipaddress.ip_address(end.ip) for s in sockets for end in (s.laddr, s.raddr) if end
-        }
-        assert addresses and all(
-            (getattr(a, "ipv4_mapped", None) or a).is_loopback for a in addresses
-        )
+        addresses = addresses_of(run)
+        assert addresses and all(address.is_loopback for address in addresses)
         assert not run.members("dashboard/dashboard.py")
         (server,) = {
             s.laddr.port for s in run.members("gcs_server")[0].net_connections() if not s.raddr
