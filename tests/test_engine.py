@@ -11,11 +11,16 @@ import pytest
 from searchlab import solve
 from searchlab.algorithms import best_first
 from searchlab.engine.calendar import Calendar
+from searchlab.engine.index import SLOT, Direct, worth_trying
 from searchlab.engine.jit import kernel
 from searchlab.engine.memory import Memory
 from searchlab.engine.nodes import NODE
 from searchlab.engine.open_list import OpenList, pop, push
 from searchlab.engine.shelves import Shelves
+from searchlab.engine.space import applicable
+from searchlab.problems.grid.problem import GridProblem
+from searchlab.problems.grid.space import STEPS
+from searchlab.problems.grid.terrain import Terrain
 
 QUEUES = {
     "plain": lambda memory, near: near,
@@ -71,6 +76,36 @@ def test_a_queue_keeps_the_order_of_a_heap(compiled, kind, priorities, newest_fi
                 f, tie, age = heapq.heappop(heap)
                 assert compiled(queue, nodes, 0, 0.0, 0.0) == (abs(age), f, tie)
         assert compiled(queue, nodes, 0, 0.0, 0.0)[0] == 0
+
+
+@pytest.mark.parametrize("equals", [5, 90, 200, 2500])
+def test_ties_stay_in_order_when_the_calendar_has_turned_back(compiled, equals):
+    """One node of f = 5 is in the heap, and newer ones are in a bucket."""
+    script = [(5, 0), None, *((1, tie) for tie in range(120)), (5, 0), None, *[(5, 0)] * equals]
+    heap, node = [], 0
+    with Memory() as memory:
+        queue = QUEUES["calendar"](memory, OpenList.new(memory, True)).grown(memory, 3000, 3000)
+        nodes = np.zeros(3000, NODE)
+        for key in [*script, *[None] * (120 + equals)]:
+            if key:
+                compiled(queue, nodes, node := node + 1, *map(float, key))
+                heapq.heappush(heap, (*key, -node))
+            else:
+                assert compiled(queue, nodes, 0, 0.0, 0.0)[0] == -heapq.heappop(heap)[2]
+
+
+def test_a_grid_never_tries_the_way_back():
+    """Even where the index, as in a tree search, knows nothing of the parent."""
+    problem = GridProblem(Terrain(np.ones((3, 3), np.uint8)), tuple(STEPS), (1, 1), (2, 2))
+    index, nodes = Direct(np.zeros(problem.state_count, SLOT)), np.zeros(1, NODE)
+    nodes["g"] = np.inf
+    ends = problem.encode((1, 1)), problem.encode((0, 0))
+    assert kernel(moves_worth_trying)(problem.space(None), index, nodes, *ends) == (7, 7)
+
+
+def moves_worth_trying(space, index, nodes, state, parent):
+    options, count = applicable(space, state, parent)
+    return count, worth_trying(space, index, nodes, state, 0.0, options, count)[1]
 
 
 def manhattan(state, goal):

@@ -93,7 +93,7 @@ def _precedes_unforeseeably(a: Key, b: Key) -> bool:
 
 @inline
 def insert(queue: OpenList, nodes: Array, node: int, key: Key, in_turn: bool) -> None:
-    """`in_turn` says that no newer node has been inserted with this f and tie."""
+    """`in_turn` says that the node is the newest, and that no older one of its f is still to come."""
     stack, height = queue.stack, natural(queue.sizes.stack)
     place = height
     if not precedes(key, read(stack, place)):
@@ -108,15 +108,15 @@ def insert(queue: OpenList, nodes: Array, node: int, key: Key, in_turn: bool) ->
     write(stack, place + 1, key)
     queue.sizes.stack = height + 1
     if seldom(height - place > _STACK_REACH or height + 2 == STACK):
-        _spill(queue, nodes)
+        _spill(queue, nodes, in_turn)
 
 
 @inline
-def _spill(queue: OpenList, nodes: Array) -> None:
+def _spill(queue: OpenList, nodes: Array, in_turn: bool) -> None:
     """The stack has become too tall, or too slow to keep in order."""
     for row in range(1, queue.sizes.stack + 1):
         key = read(queue.stack, row)
-        to_heap(queue, nodes, natural(abs(key[2])), key, queue.newest_first)
+        to_heap(queue, nodes, natural(abs(key[2])), key, in_turn and queue.newest_first)
     queue.sizes.stack = 0
 
 

@@ -83,7 +83,7 @@ class GridProblem(Problem):
         per_long, per_short = (0.0, 0.0) if native is None else native.tolist()
         return Grid(
             terrain.exits(len(self.order)), listings(self.order), terrain.offsets,
-            terrain.stride, 2**DIVISION_BITS // terrain.stride + 1,
+            terrain.bit_towards, terrain.stride, 2**DIVISION_BITS // terrain.stride + 1,
             self.encode(self.goal), self.goal[0], self.goal[1], per_long, per_short, np.empty(2 * len(STEPS)),
         )  # fmt: skip
 

@@ -46,15 +46,13 @@ DIVISION_BITS = 44
 _COSTS = (STRAIGHT,) * 4 + (DIAGONAL,) * 4
 _COST_TABLE = np.array(_COSTS)
 _RIGHT, _DOWN = zip(*STEPS.values(), strict=True)
-_BIT_TOWARDS = np.zeros(9, np.int64)
-for _move, (_dx, _dy) in enumerate(STEPS.values()):
-    _BIT_TOWARDS[4 + _dx + 3 * _dy] = 1 << _move
 
 
 class Grid(NamedTuple):
     exits: Array  # by cell: a bit for each move that is possible
-    listings: Array  # by such bits: the moves in order, a nibble each
+    listings: Array  # by such bits: the moves in order, a nibble each; then the bits
     offsets: Array  # by move
+    bit_towards: Array  # by the last six bits of such an offset: the move's bit
     stride: int  # cells a row
     per_stride: int  # 2**DIVISION_BITS / stride, rounded up
     goal: Array
@@ -68,10 +66,10 @@ class Grid(NamedTuple):
 @functools.cache
 def listings(order: tuple[str, ...]) -> Array:
     moves = [list(STEPS).index(name) for name in order]
-    table = np.zeros(256, np.int64)
+    table = np.arange(256, dtype=np.int64) << 32
     for exits in range(256):
         possible = [move for move in moves if exits >> move & 1]
-        table[exits] = sum(move << 4 * n for n, move in enumerate(possible))
+        table[exits] |= sum(move << 4 * n for n, move in enumerate(possible))
     return table
 
 
@@ -84,11 +82,10 @@ def position(space: Grid, cell: int) -> tuple[int, int]:
 @implements(applicable, Grid)
 def _(space: Grid, state: Array, parent: Array) -> tuple[int, int]:
     put(space.ahead[_line(space) :], _distances(space, state[0], _RIGHT, _DOWN))
-    exits = onward = natural(space.exits[natural(state[0])])
-    if parent[0] != NO_STATE:  # every move can be undone
-        right, down = position(space, parent[0] - state[0] + (MARGIN + 1) * space.stride + 1)
-        onward &= ~_BIT_TOWARDS[natural(right + 3 * down)]
-    return space.listings[onward], count_bits(exits) - (parent[0] != NO_STATE)
+    exits = natural(space.exits[natural(state[0])])
+    if parent[0] != NO_STATE:
+        exits &= ~space.bit_towards[parent[0] - state[0] & 63]
+    return space.listings[exits], count_bits(exits)
 
 
 @implements(worth_trying, Grid)
@@ -105,7 +102,7 @@ def _(
         nodes[slots[below]].g, nodes[slots[above]].g,
     )  # fmt: skip
     cheaper = greater_bits(known, plus(g, _COSTS))
-    exits = natural(cheaper & space.exits[here])
+    exits = natural(cheaper & options >> 32)
     return space.listings[exits], count_bits(exits)
 
 

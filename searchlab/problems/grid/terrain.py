@@ -20,6 +20,8 @@ class Terrain:
         # An odd number of cache lines, or a column's cells would compete for one place in the cache.
         self.stride = (self.width + 15) // 16 * 16 | 16
         self.offsets = np.array([dx + dy * self.stride for dx, dy in STEPS.values()], np.int64)
+        self.bit_towards = np.zeros(64, np.int64)  # with such a stride, six bits tell them apart
+        self.bit_towards[self.offsets & 63] = 1 << np.arange(len(STEPS))
         self.tables: dict[Any, Array] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
