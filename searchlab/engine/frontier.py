@@ -9,7 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from searchlab.engine.estimator import HOPELESS, Estimator, estimate
-from searchlab.engine.index import Index, expects_new, locate, register, worth_trying
+from searchlab.engine.index import (
+    Index,
+    expects_new,
+    locate,
+    register,
+    tries_only_cheaper,
+    worth_trying,
+)
 from searchlab.engine.jit import Array, Record, inline
 from searchlab.engine.nodes import (
     CLOSED,
@@ -192,7 +199,7 @@ def _checked(
     known, place = locate(frontier.lookup, space, states, states[node])
     if known != NONE or not expects_new(frontier.lookup):
         old = frontier.nodes[known]
-        if not _replaces(policy, old, g, depth):
+        if not _replaces(space, policy, old, g, depth):
             return REPLACED
         tally.open -= old.status == OPEN
         if seldom(PASSING <= old.status <= DROPPED):
@@ -228,10 +235,11 @@ def count_in(tally: Record, admitted: int) -> None:
 
 
 @inline
-def _replaces(policy: Policy, old: Record, g: float, depth: int) -> bool:
+def _replaces(space: Space, policy: Policy, old: Record, g: float, depth: int) -> bool:
     """Node NONE is `REPLACED` and infinitely dear, so a new state needs no branch of its own."""
     if policy.duplicates == IF_CHEAPER and not policy.admits_dearer:
-        return exceeds(float(old.g), g) and (policy.reopen != _NEVER or old.status != CLOSED)
+        is_cheaper = tries_only_cheaper(space) or exceeds(float(old.g), g)
+        return is_cheaper and (policy.reopen != _NEVER or old.status != CLOSED)
     if old.status == REPLACED or old.status == DROPPED:
         return True
     if policy.duplicates == IF_CHEAPER:

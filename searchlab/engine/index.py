@@ -134,6 +134,12 @@ def worth_trying(
     return options, count
 
 
+@operation
+def tries_only_cheaper(space: Space) -> bool:
+    """Whether `worth_trying` leaves out every such move, so that the rest need no second look."""
+    return False
+
+
 @inline
 def _home(index: Index, mixed: int) -> tuple[int, int]:
     return home_slot(index, mixed), max(mixed >> 26 & 255, 1)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from searchlab.engine.estimator import evaluate
-from searchlab.engine.index import Direct, worth_trying
+from searchlab.engine.index import Direct, tries_only_cheaper, worth_trying
 from searchlab.engine.jit import Array, implements, inline
 from searchlab.engine.primitives import (
     Lanes,
@@ -104,6 +104,11 @@ def _(
     cheaper = greater_bits(known, plus(g, _COSTS))
     exits = natural(cheaper & options >> 32)
     return space.listings[exits], count_bits(exits)
+
+
+@implements(tries_only_cheaper, Grid)
+def _(space: Grid) -> bool:
+    return True
 
 
 @implements(nth_move, Grid)
