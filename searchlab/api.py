@@ -64,7 +64,7 @@ def solve(
     for key in list(keys):
         if key in SETTINGS:
             settings[key] = keys.pop(key)
-        elif key in known:
+        elif key in known and key not in options:  # beside a function, `target` is the problem's
             options[key] = keys.pop(key)
     wanted = keys.pop("instance", None)
     instances = _instances(problem, keys)

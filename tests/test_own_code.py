@@ -82,6 +82,12 @@ def test_an_infinite_estimate_stays_infinite_for_an_algorithm_and_in_a_trace():
     assert seen == [math.inf] and traced.trace["h"][0] == -math.inf
 
 
+def test_a_problem_named_by_its_target_takes_an_algorithm_given_as_a_function():
+    rbfs = runpy.run_path(ROOT / "examples/algorithm.py")["rbfs"]
+    target = f"{ROOT}/examples/jugs.py:Jugs"
+    assert solve("python", rbfs, target=target).cost == solve(target).cost
+
+
 def test_a_changed_global_is_seen(monkeypatch):
     before = solve("tiles", heuristic=manhattan).h_start
     monkeypatch.setattr(sys.modules[__name__], "WEIGHT", 3)
