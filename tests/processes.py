@@ -95,7 +95,10 @@ class Family:
 
 def addresses_of(family):
     """Both ends of all its sockets."""
-    sockets = [s for process in family.members() for s in process.net_connections()]
+    sockets = []
+    for process in family.members():
+        with contextlib.suppress(psutil.NoSuchProcess):
+            sockets += process.net_connections()
     found = {ipaddress.ip_address(end.ip) for s in sockets for end in (s.laddr, s.raddr) if end}
     return {getattr(address, "ipv4_mapped", None) or address for address in found}
 

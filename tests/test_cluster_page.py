@@ -81,7 +81,7 @@ def test_the_slurm_script(bash):
 
 
 def test_a_local_run_stays_on_loopback_with_the_dashboards_packages(with_dashboard, here):
-    with sweep("problem=tiles", "problem.count=1e5", "out=r", environment=with_dashboard) as run:
+    with sweep("problem=tiles", "problem.count=5e5", "out=r", environment=with_dashboard) as run:
         until(lambda: row_count("r") > 10_000)
         addresses = addresses_of(run)
         assert addresses and all(address.is_loopback for address in addresses)
