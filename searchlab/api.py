@@ -79,9 +79,12 @@ def solve(
             raise InputError(f"{name} and {key} are the same key; give only one")
         keys[name] = keys.pop(key)
     wanted = keys.pop("instance", None)
+    has_own_seed = "seed" in keys
     if seed is not None and "seed" in _problem_keys(problem):
         keys.setdefault("seed", seed)
     instances = _instances(problem, keys)
+    if has_own_seed and "seed" not in instances.options:
+        raise InputError("problem_seed has no effect, since the instance is given")
     index = instances.only(wanted)
     made = instances.problem(index)
     options["name"] = options["name"] or made.problem_type.usual_algorithm

@@ -12,6 +12,8 @@ from searchlab.errors import one_of
 
 CONF = Path(str(files("searchlab.conf")))
 EXPERIMENTS = Path(str(files("searchlab.experiments")))
+_YAML_TAG = "tag:yaml.org,2002:"  # what `!!` stands for
+_SCALAR_TAGS = [_YAML_TAG + name for name in ("str", "int", "float", "bool", "null")]
 
 
 def scalar(text: str) -> Any:
@@ -30,6 +32,8 @@ def scalar(text: str) -> Any:
 class Loader(yaml.BaseLoader):
     """Reads scalars as `scalar` does, follows `<<:`, and refuses a key that stands twice."""
 
+    DEFAULT_SCALAR_TAG = ""  # so that a written `!!str` shows
+
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.aliased: set[yaml.Node] = set()  # the nodes that some `*name` stands for
@@ -40,6 +44,18 @@ class Loader(yaml.BaseLoader):
         if node and is_alias:
             self.aliased.add(node)
         return node
+
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        if node.tag in ("", self.DEFAULT_MAPPING_TAG, self.DEFAULT_SEQUENCE_TAG):
+            return super().construct_object(node, deep)
+        tag = node.tag.replace(_YAML_TAG, "!!")
+        reason = f"the tag {tag} is not supported; remove it"
+        if node.tag in _SCALAR_TAGS:
+            try:
+                return yaml.SafeLoader("").construct_object(node)
+            except ValueError, LookupError:
+                reason = f"{node.value!r} is no {tag}"
+        raise yaml.MarkedYAMLError(None, None, reason, node.start_mark)
 
     def construct_scalar(self, node: Any) -> Any:
         if node.style:

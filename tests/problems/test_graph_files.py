@@ -136,6 +136,9 @@ READ = {
     "a matrix with zeros": ("g.csv", MATRIX.replace("-1", "0"), "Ash Dale", 9),
     "a matrix named above": ("g.csv", "A,B,C\n0,2,0\n0,0,3\n1,0,0", "B A", 4),
     "a matrix named at the side": ("g.csv", "A,0,2,0\nB,0,0,3\nC,1,0,0", "B A", 4),
+    "a matrix with its names last": ("g.csv", "C,B,A,\n,2,,A\n3,,,B\n,,1,C", "B A", 4),
+    "a matrix with its names inside": ("g.csv", "A,town,B,C\n0,A,2,0\n0,B,0,3\n1,C,0,0", "B A", 4),
+    "a matrix after ids": ("g.csv", ",town,A,B,C\n0,A,0,2,0\n1,B,0,0,3\n2,C,1,0,0", "B A", 4),
     "a matrix in two orders": ("g.csv", ",C,A,B\nA,,,2\nB,3,,\nC,,1,", "B A", 4),
     "a workbook": (
         "g.xlsx",

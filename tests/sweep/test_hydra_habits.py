@@ -305,6 +305,47 @@ def test_nothing_is_silently_ignored(plan, command, files, message):
         plan(command, files)
 
 
+def test_a_standard_tag_takes_effect_and_any_other_is_refused(plan):
+    tagged = "{a: !!str 5, b: !!float 1e-3, c: !!int '7', d: !!bool no, e: !!seq [!!null '', 1]}"
+    read = yaml.load(tagged, presets.Loader)
+    assert read == {"a": "5", "b": 0.001, "c": 7, "d": False, "e": [None, 1]}
+    for line, message in [
+        ("name: !env USER", "the tag !env is not supported"),
+        ("w: !!python/tuple [1, 2]", "the tag !!python/tuple is not supported"),
+        ("limits: !include {seconds: 1}", "the tag !include is not supported"),
+        ("w: !!int two", "'two' is no !!int"),
+        ("trace: !!bool maybe", "'maybe' is no !!bool"),
+    ]:
+        with pytest.raises(InputError, match=f"e.yaml, line 2: {message}"):
+            plan(*experiment(f"problem: tiles\n{line}"))
+
+
+GIVEN = {
+    "tiles": {"start": "1 0 2 3"},
+    "pancake": {"start": "2 1 3"},
+    "grid": {"map": "m.txt", "start": "0 0", "goal": "1 1"},
+    "graph": {"file": "g.csv", "start": "A", "goal": "B"},
+    "hanoi": {"size": 3},
+}
+
+
+@pytest.mark.parametrize("problem", GIVEN)
+def test_a_seed_beside_a_given_instance_is_reported(plan, problem):
+    files = {"m.txt": "..#\n...\n", "g.csv": "from,to,cost\nA,B,1\n"}
+    given = shlex.join(f"problem.{key}={value}" for key, value in GIVEN[problem].items())
+    assert not plan(f"problem={problem} {given}", files).notes
+    assert "uses problem.seed" in plan(f"problem={problem} {given} problem.seed=0").notes[0]
+    with pytest.raises(InputError, match="problem_seed has no effect"):
+        searchlab.solve(problem, problem_seed=3, **GIVEN[problem])
+
+
+def test_a_seed_that_one_problem_uses_is_not_reported(plan):
+    assert not plan("problem=hanoi,pancake problem.size=4 problem.seed=3").notes
+    assert not plan(
+        "problem=grid 'problem.start=1 1' 'problem.goal=1 1' problem.walls=0 problem.seed=3"
+    ).notes
+
+
 def test_a_value_counts_although_it_equals_the_default(plan):
     files = {
         "conf/problem/other.yaml": "defaults: [tiles]\nseed: 5",

@@ -38,7 +38,7 @@ def find(rows: Rows, choices: Choices) -> Matrix | None:
     if choices.first_node is not None and _is_square(block, 0):
         return _unnamed(rows)
     for top in range(min(len(rows.cells) - 1, TOP_ROWS)):
-        if found := _named_twice(rows, top):
+        if found := _named_twice(rows, top) or _named_further_right(rows, top):
             return found
     if len(block) < 2:
         return None
@@ -110,10 +110,9 @@ def _unnamed(rows: Rows) -> Matrix:
 
 def _named_twice(rows: Rows, top: int) -> Matrix | None:
     """The matrix under this row, if most of its cells also begin the rows below."""
-    first = rows.cells[top]
-    if len(first) < 2 or len(rows.cells) - top > 2 * len(first) + 1:
+    if not _may_head_a_matrix(rows, top):
         return None
-    below = rows.cells[top + 1 :]
+    first, *below = rows.cells[top:]
     starts = {folded(row[0]) for row in below}
     has_corner = max(map(len, below)) <= len(first) and folded(first[0]) not in starts
     names = first[1:] if has_corner else first
@@ -128,6 +127,30 @@ def _named_twice(rows: Rows, top: int) -> Matrix | None:
         if not (is_plain and len(names) > 1) and not (is_square and not _is_zero(first[0])):
             return None
     return Matrix(_cells(rows, top, 1, 1), [row[0] for row in below], names)
+
+
+def _named_further_right(rows: Rows, top: int) -> Matrix | None:
+    """The same, where the rows' names are not in the first column. Columns of ids are left out."""
+    if not _may_head_a_matrix(rows, top):
+        return None
+    width = max(map(len, rows.cells[top:]))
+    columns = list(zip(*(row + [""] * (width - len(row)) for row in rows.cells[top:]), strict=True))
+    above = set(map(folded, rows.cells[top])) - {""}
+    side = max(range(width), key=lambda n: len(above.intersection(map(folded, columns[n][1:]))))
+    nodes = set(map(folded, columns[side][1:]))
+    ids = [
+        n for n in range(side) if tables.is_id(columns[n][0]) and folded(columns[n][0]) not in nodes
+    ]
+    order = [side, *(n for n in range(width) if n != side and n not in ids)]
+    moved = [list(row) for row in zip(*(columns[n] for n in order), strict=True)]
+    unused = [*(columns[n][0] or f"column {n + 1}" for n in ids), *rows.unused]
+    rows = Rows(rows.path, rows.cells[:top] + moved, rows.line_numbers, unused)
+    return _named_twice(rows, top) if side else None
+
+
+def _may_head_a_matrix(rows: Rows, top: int) -> bool:
+    width = len(rows.cells[top])
+    return width > 1 and len(rows.cells) - top <= 2 * width + 1
 
 
 def _value(cell: str) -> float:

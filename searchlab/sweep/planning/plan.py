@@ -272,6 +272,9 @@ class _Planner:
         is_seed_idle = all(variant.seed is None for variant in planned)
         if is_seed_idle and "seed" in self.config.must_fit - self.config.interpolated:
             self.notes["No run here uses seed. For other instances, set problem.seed"] = None
+        is_seeded = any("seed" in part.instances.options for part in self.parts.values())
+        if not is_seeded and any(key == "problem.seed" for key, _ in self._used):
+            self.notes["No problem here uses problem.seed, since all instances are given"] = None
 
     def _check_sweep_wide(self, chosen: dict[str, Any], influential: list[str]) -> None:
         """An interpolation or a preset could give such a key, as `name`, a second value."""
