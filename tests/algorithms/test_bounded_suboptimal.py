@@ -124,3 +124,25 @@ def test_infinite_estimates_go_last(name):
     mistaken = lambda state, goal: math.inf if state == "B" else -1  # noqa: E731
     result = solve(problem, name, mistaken, w=2)
     assert (result.cost, result.bound, result.lower_bound) == (6, None, None)
+
+
+@pytest.mark.parametrize("name", [*RULES, "awastar", "arastar"])
+@pytest.mark.parametrize(("problem", "keys"), [("tiles", {"size": "2x3"}), ("pancake", {})])
+def test_from_every_state_of_a_small_space(name, problem, keys):
+    goal = (0, 1, 2, 3, 4, 5)
+    puzzle = oracle.Puzzle(goal, goal, 3)
+    distances, waiting = {goal: 0}, [goal]
+    for state in waiting:
+        flips = [state[:n][::-1] + state[n:] for n in range(2, 7)]
+        slides = [child for _, child, _ in puzzle.successors(state)]
+        for child in slides if problem == "tiles" else flips:
+            if child not in distances:
+                distances[child] = distances[state] + 1
+                waiting.append(child)
+    assert len(distances) == (360 if problem == "tiles" else 720)
+    for start, optimum in distances.items():
+        result = solve(problem, name, w=1.5, start=start, reference_seconds=0, **keys)
+        costs = [each["cost"] for each in result.incumbents or ()]
+        assert result.lower_bound <= optimum <= result.cost <= result.bound * optimum
+        assert result.bound == (1.5 if name in RULES else 1)
+        assert costs == sorted(set(costs), reverse=True) and max(costs, default=0) <= 1.5 * optimum

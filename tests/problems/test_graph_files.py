@@ -139,6 +139,12 @@ READ = {
     "a matrix with its names last": ("g.csv", "C,B,A,\n,2,,A\n3,,,B\n,,1,C", "B A", 4),
     "a matrix with its names inside": ("g.csv", "A,town,B,C\n0,A,2,0\n0,B,0,3\n1,C,0,0", "B A", 4),
     "a matrix after ids": ("g.csv", ",town,A,B,C\n0,A,0,2,0\n1,B,0,0,3\n2,C,1,0,0", "B A", 4),
+    "a matrix with notes": (
+        "g.csv",
+        "at,A,,B,C,note\nA,0,,2,0,old\nB,0,,0,3\nC,1,,0,0,new",
+        "B A",
+        4,
+    ),
     "a matrix in two orders": ("g.csv", ",C,A,B\nA,,,2\nB,3,,\nC,,1,", "B A", 4),
     "a workbook": (
         "g.xlsx",
@@ -308,6 +314,14 @@ REFUSED = {
         {"first_node": 0},
         "line 1.*has 3 rows",
     ),
+    "a broken cell": (
+        "g.csv",
+        "at" + MATRIX.replace("0,2,", "0,#N/A,"),
+        {},
+        "line 2: '#N/A' is not",
+    ),
+    "a matrix's header alone": ("g.csv", "at,A,B,C,D", {}, "no rows below its header"),
+    "a matrix's names left out": ("g.csv", "at,A,B,C\n,0,1,2\n,1,0,3\n,2,3,0", {}, "at is empty"),
     "a missing row": ("g.csv", MATRIX.partition("\nDale")[0], {}, "column for 'Dale', but no row"),
     "a negative cost": ("g.csv", MATRIX.replace("20", "-2"), {}, "line 2.*not -2"),
     "a key for matrices": ("g.csv", ROADS, {"no_edge": 0}, "no_edge does not apply.*edge list"),

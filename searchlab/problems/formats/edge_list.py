@@ -161,6 +161,10 @@ def _unnamed_ends(table: Table, cost: int | None) -> tuple[int, int]:
             f"{table.path}: {table.labels(left)} are not headed as the two ends of an edge. "
             "If a column is not missing, name the ends in problem.columns"
         )
+    if not any(row[left[0]] for row in table.rows):
+        raise InputError(f"{table.path}: {table.label(left[0])} is empty in every row")
+    if table.header is None and len(table.rows) == 1 and not table.numeric(left):
+        raise InputError(f"{table.path} has no rows below its header")
     last = [] if cost is None else [cost]
     readings = [left[:2] + (last or table.numeric(left[2:3]))]
     readings.append(left[1:3] + (last or left[3:4]))

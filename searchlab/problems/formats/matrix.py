@@ -1,5 +1,6 @@
 """Adjacency matrices: the cell in row A and column B is the cost from A to B."""
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ def find(rows: Rows, choices: Choices) -> Matrix | None:
     if choices.first_node is not None and _is_square(block, 0):
         return _unnamed(rows)
     for top in range(min(len(rows.cells) - 1, TOP_ROWS)):
-        if found := _named_twice(rows, top) or _named_further_right(rows, top):
+        if found := _may_head_a_matrix(rows, top) and _named_twice(_names_first(rows, top), top):
             return found
     if len(block) < 2:
         return None
@@ -110,8 +111,6 @@ def _unnamed(rows: Rows) -> Matrix:
 
 def _named_twice(rows: Rows, top: int) -> Matrix | None:
     """The matrix under this row, if most of its cells also begin the rows below."""
-    if not _may_head_a_matrix(rows, top):
-        return None
     first, *below = rows.cells[top:]
     starts = {folded(row[0]) for row in below}
     has_corner = max(map(len, below)) <= len(first) and folded(first[0]) not in starts
@@ -121,7 +120,8 @@ def _named_twice(rows: Rows, top: int) -> Matrix | None:
     if first[0]:  # then it could be an edge, as in `A,B,3` above `B,C,4`
         is_plain = not any(map(tables.is_number, names)) and not _holds_costs(names)
         is_wide = max(map(len, below)) == len(names) + 1 or has_corner
-        if not (is_wide and _holds_costs(below[0][1:])):
+        cells = [cell for row in below[:TOP_ROWS] for cell in row[1:]]
+        if not is_wide or 4 * sum(_holds_costs([cell]) for cell in cells) < 3 * len(cells):
             return None
         is_square = top <= rows.first and _is_square(below, 1)
         if not (is_plain and len(names) > 1) and not (is_square and not _is_zero(first[0])):
@@ -129,23 +129,28 @@ def _named_twice(rows: Rows, top: int) -> Matrix | None:
     return Matrix(_cells(rows, top, 1, 1), [row[0] for row in below], names)
 
 
-def _named_further_right(rows: Rows, top: int) -> Matrix | None:
-    """The same, where the rows' names are not in the first column. Columns of ids are left out."""
-    if not _may_head_a_matrix(rows, top):
-        return None
-    width = max(map(len, rows.cells[top:]))
-    columns = list(zip(*(row + [""] * (width - len(row)) for row in rows.cells[top:]), strict=True))
-    above = set(map(folded, rows.cells[top])) - {""}
-    side = max(range(width), key=lambda n: len(above.intersection(map(folded, columns[n][1:]))))
+def _names_first(rows: Rows, top: int) -> Rows:
+    """With the column first that repeats the names above, and without columns of ids or notes."""
+    table = rows.cells[top:]
+    columns = list(itertools.zip_longest(*table, fillvalue=""))
+    above = set(map(folded, table[0])) - {""}
+    named = [above.intersection(map(folded, column[1:TOP_ROWS])) for column in columns]
+    side = max(range(len(columns)), key=lambda n: len(named[n]))
     nodes = set(map(folded, columns[side][1:]))
-    ids = [
-        n for n in range(side) if tables.is_id(columns[n][0]) and folded(columns[n][0]) not in nodes
-    ]
-    order = [side, *(n for n in range(width) if n != side and n not in ids)]
+    corner = columns[side][0]
+    if folded(corner) in nodes or tables.is_number(corner):  # it is none, or the row is an edge
+        return rows
+    order, unused = [side], []
+    for n, (name, *cells) in enumerate(columns):
+        is_aside = tables.is_id(name) if n < side else not any(map(tables.is_number, cells))
+        if n != side and is_aside and folded(name) not in nodes and n < len(table[0]):
+            unused.append(name or f"column {n + 1}")
+        elif n != side:
+            order.append(n)
+    if order == list(range(len(columns))):
+        return rows
     moved = [list(row) for row in zip(*(columns[n] for n in order), strict=True)]
-    unused = [*(columns[n][0] or f"column {n + 1}" for n in ids), *rows.unused]
-    rows = Rows(rows.path, rows.cells[:top] + moved, rows.line_numbers, unused)
-    return _named_twice(rows, top) if side else None
+    return Rows(rows.path, rows.cells[:top] + moved, rows.line_numbers, unused + rows.unused)
 
 
 def _may_head_a_matrix(rows: Rows, top: int) -> bool:
