@@ -23,6 +23,7 @@ def one_way():
         ("Korf 88, w=1.1", "korf100", {"instance": 88, "w": 1.1}),
         ("Korf 60, w=1.5", "korf100", {"instance": 60, "w": 1.5}),
         ("random map, w=1.05", "grid", MAP | {"w": 1.05}),
+        ("a longer query there", "grid", MAP | {"w": 1.05, "instance": 3}),
     ]
     others = ["awastar", "arastar", "focal", "ees", "dps"]
     beside("astar", others, sized(cases, cases[:1]))
@@ -39,12 +40,12 @@ def two_way():
 
 def linear_space():
     rows = []
-    for instance in sized((2, 5, 20), (79,)):
-        run = quickest("korf100", "rbfs", instance=instance)
+    for instance, w in sized(((2, 1), (5, 1), (20, 1), (2, 1.2)), ((79, 1),)):
+        run = quickest("korf100", "rbfs", instance=instance, w=w)
         peer = baseline("idastar", boards=[KORF["tiles"][instance - 1]] * 3)
         rate, peer_rate = run.generated / run.seconds, (peer["generated"] / peer["seconds"]).max()
-        rows.append({"Korf": instance, "M/s": rate / 1e6, "against C's IDA*": rate / peer_rate})
-    show("RBFS, nodes generated a second", rows)
+        rows.append({"Korf": instance, "w": w, "M/s": rate / 1e6, "against C": rate / peer_rate})
+    show("RBFS, nodes generated a second, against C's IDA*", rows)
 
 
 if __name__ == "__main__":

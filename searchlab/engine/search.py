@@ -9,7 +9,7 @@ from searchlab.engine.compiling.kernels import in_python, kernel, makes
 from searchlab.engine.compiling.primitives import unlikely
 from searchlab.engine.compiling.structs import Struct
 from searchlab.engine.evaluation import Evaluation
-from searchlab.engine.nodes import compaction
+from searchlab.engine.nodes import compaction, prefetching
 from searchlab.engine.nodes.and_or_graph import AndOrGraph
 from searchlab.engine.nodes.best_first_walk import BestFirstWalk
 from searchlab.engine.nodes.graph import IF_CHEAPER, Options, SearchGraph
@@ -114,8 +114,14 @@ class Search(SearchGraph):
 
     def find(self, node: Node) -> Node | None:
         """This search's node with the same state as one of the other side."""
-        number = self.node_with(node.owner.state_of(node.number))
+        number = self._twin_of(node.owner, node.number)
         return None if number == NONE else Node(self, number)
+
+    @kernel
+    def _twin_of(self, other: SearchGraph, node: int) -> int:
+        if len(self.workspace) and node == other.first_fresh:
+            prefetching.fetch_twins(self, other)
+        return self.node_with(other.state_of(node))
 
     def exact_h_of(self, node: Node) -> float:
         """This side's estimate, in exact units, for the state of a node of the other side."""
@@ -197,7 +203,7 @@ class Search(SearchGraph):
         return self._kept(Stack(self))
 
     @set_up
-    @makes(_on_graph(FocalList, by_cost=Heap, focal=Heap, waiting=Heap))
+    @makes(FocalList.class_for)
     def focal_list(self, w: float) -> FocalList:
         """A new list that gives the lowest distance, among the costs within w of the lowest."""
         return self._kept(FocalList(self, w))

@@ -149,7 +149,7 @@ def mix(word: int) -> int:
 @inline
 def exceeds(cost: float, other: float) -> bool:
     """`cost > other` by more than round-off. Exact for whole numbers below `EXACT_BELOW`."""
-    return cost - other > 0.5 or cost - other > 1e-12 * abs(other)
+    return cost - other > min(1e-12 * abs(other), 0.5)
 
 
 @inline

@@ -20,6 +20,13 @@ def fetch_children(graph: Any, state: Words, options: int, count: int) -> None:
 
 
 @inline
+def fetch_twins(graph: Any, other: Any) -> None:
+    """The look-ups in `graph` of the other side's newest nodes, all at once."""
+    for node in range(other.first_fresh, other.size):
+        graph.index.prefetch_home(graph.space.hash(other.state_of(node)))
+
+
+@inline
 def fetch_following(graph: Any, links: Numbers, node: int) -> None:
     """What the nodes that an open list has chained after `node` will need."""
     if not (graph.index.is_hashed and len(graph.workspace)):

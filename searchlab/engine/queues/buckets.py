@@ -28,10 +28,10 @@ class Buckets(Heap):
         memory.allocate(self.tops, _ROWS * _TIES)
         memory.allocate(self.filled, _ROWS)
 
-    def push(self, entry: int, priority: float, tie: float) -> None:
+    def push(self, entry: int, priority: float, tie: float, in_turn: bool = True) -> None:
         row, column = bits_of(priority + _ROUNDER) & _ROWS - 1, bits_of(tie + _ROUNDER) & _TIES - 1
-        if not ((row == priority) & (column == tie) & self.newest_first):
-            self.insert(entry, self.key_of(entry, priority, tie), True)
+        if not ((row == priority) & (column == tie) & self.newest_first & in_turn):
+            self.insert(entry, self.key_of(entry, priority, tie), in_turn)
             return
         bucket = row * _TIES + column
         self.links[entry], self.tops[bucket] = self.tops[bucket], entry

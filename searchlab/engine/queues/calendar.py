@@ -51,7 +51,7 @@ class Calendar(Heap):
         memory.resize(self.unsorted, 2 * STACK)
         memory.resize(self.bins, STACK)
 
-    def push(self, entry: int, priority: float, tie: float) -> None:
+    def push(self, entry: int, priority: float, tie: float, in_turn: bool = True) -> None:
         day = self._day(priority)
         if self.today < day < self.today + _BUCKETS:
             bucket, stored = day & _BUCKETS - 1, self.priorities[entry]
@@ -60,11 +60,11 @@ class Calendar(Heap):
             self.sizes[bucket] = min(self.sizes[bucket] + 1, 255)
             self.waiting += 1
         elif day <= self.today:
-            self.insert(entry, self.key_of(entry, priority, tie), True)
+            self.insert(entry, self.key_of(entry, priority, tie), in_turn)
         else:
             self._push_beyond_ring(entry, self.key_of(entry, priority, tie))
 
-    def pop(self, owner: Any) -> tuple[int, float, float]:
+    def settle(self, owner: Any) -> None:
         # Nothing on the stack is later than today, but the heap's first may be.
         while self.stack_size == 0:
             due = self._day(self.heap[0].priority) if self.heap_size else _NEVER
@@ -77,7 +77,6 @@ class Calendar(Heap):
                 break
             self.today = min(due, self._next_filled_day())
             self._empty_bucket(self.today & _BUCKETS - 1, owner)
-        return self.take_first()
 
     def _day(self, priority: float) -> int:
         """It never falls as the priority rises, but for negative days, which are all in the past."""

@@ -6,6 +6,7 @@ from typing import Any
 from searchlab.engine.compiling.kernels import kernel
 from searchlab.engine.compiling.primitives import unlikely
 from searchlab.engine.nodes.node import NONE, Node
+from searchlab.engine.queues.calendar import Calendar
 from searchlab.engine.queues.grouped import GroupedList
 from searchlab.engine.queues.heap import Heap
 from searchlab.engine.queues.open_list import without_round_off
@@ -28,17 +29,31 @@ class FocalList(GroupedList):
     limit: float  # on the cost, when it was last looked at
 
     def __init__(self, graph: Any, w: float) -> None:
-        heaps = {name: Heap(graph.run.memory, True) for name in ("by_cost", "focal", "waiting")}
-        super().__init__(graph, w=w, **heaps)
+        memory, span = graph.run.memory, 16 * graph.typical_step
+        by_cost = Heap(memory, True) if graph.index.is_hashed else Calendar(memory, True, span)
+        focal, waiting = Heap(memory, True), Heap(memory, True)
+        super().__init__(graph, w=w, by_cost=by_cost, focal=focal, waiting=waiting)
+
+    @classmethod
+    def class_for(cls, search: Any, *_: Any) -> Any:
+        """Puzzles have few groups, and maps have many."""
+        by_cost = Heap if search.targets["index"].is_hashed else Calendar
+        return cls.referring(graph=search, by_cost=by_cost, focal=Heap, waiting=Heap)
 
     @kernel
     def __bool__(self) -> bool:
         by_cost = self.by_cost
-        while by_cost.has_entries():
-            if self.newest_of(by_cost.first_entry()) != NONE:
-                return True
-            self.groups[by_cost.take_first()[0]].places &= ~_BY_COST
-        return False
+        while True:
+            by_cost.settle(self)
+            if not (by_cost.has_entries() and self.is_stale(by_cost.first_entry())):
+                return by_cost.has_entries()
+            by_cost.take_first()
+
+    def is_stale(self, number: int) -> bool:
+        """Whether a group is empty. Then it must leave `by_cost`."""
+        is_empty = self.newest_of(number) == NONE
+        self.groups[number].places &= ~(_BY_COST * is_empty)
+        return is_empty
 
     def push(self, node: Node, cost: float, distance: float) -> None:
         """Add a node that has just been generated."""
@@ -68,13 +83,14 @@ class FocalList(GroupedList):
 
     def clear(self) -> None:
         for heap in (self.by_cost, self.focal, self.waiting):
-            if heap.has_entries():
+            if self.group_count:
                 heap.drain(self)
         super().clear()
 
     def after_growing(self) -> None:
         for heap in (self.by_cost, self.focal, self.waiting):
-            heap.memory.resize(heap.links, self.groups.length)
+            for column in heap.columns:
+                heap.memory.resize(column, self.groups.length)
 
     @kernel
     def _push(self, node: int, cost: float, distance: float) -> None:
@@ -84,7 +100,7 @@ class FocalList(GroupedList):
         number = self.add(node, cost, distance)
         group = self.groups[number]
         if not group.places & _BY_COST:
-            self.by_cost.insert(number, (cost, distance, -number), False)
+            self.by_cost.push(number, cost, distance, False)
         if not group.places & _PLACED:
             self._place(number)
         group.places = _BY_COST | _PLACED

@@ -74,16 +74,20 @@ class Heap(Struct):
         memory.resize(self.stack, STACK)
         self.stack[0].write(_LAST)
 
-    def push(self, entry: int, priority: float, tie: float) -> None:
-        """`entry` is newer than all that were pushed before, or goes before all that are here."""
-        self.insert(entry, self.key_of(entry, priority, tie), True)
+    def push(self, entry: int, priority: float, tie: float, in_turn: bool = True) -> None:
+        """`in_turn` says that it is newer than all pushed before, or goes before all that are here."""
+        self.insert(entry, self.key_of(entry, priority, tie), in_turn)
 
     def pop(self, owner: Any) -> tuple[int, float, float]:
         """The first entry, its priority and its tie; NONE if there is none.
 
         It may leave out entries of which `owner.is_stale(entry)` holds.
         """
+        self.settle(owner)
         return self.take_first()
+
+    def settle(self, owner: Any) -> None:
+        """Make sure that the first entry is in the heap or on its stack."""
 
     def take_first(self) -> tuple[int, float, float]:
         """Of those in the heap and on its stack."""

@@ -21,6 +21,7 @@ _LARGEST_H, _LARGEST_BOUND = 1e150, 1e100  # they stand for infinity, and can be
 class _Match(Record):
     winner: int  # a group, or NONE
     expiry: float  # the lowest bound at which this match, or one below it, has another winner
+    next_free: int  # for an empty leaf
 
 
 class _Matches(Vector[_Match]):
@@ -34,7 +35,9 @@ class PotentialList(GroupedList):
     """
 
     matches: _Matches  # 1 is the final, and n is between the winners of 2n and 2n + 1
-    leaves: int  # group n is at leaves + n; a power of 2
+    leaves: int  # a power of 2, and the place of the first leaf
+    free: int  # the first empty leaf. Leaves are reused, which keeps the tournament low
+    is_unplayed: bool  # the matches above that leaf still show the group that has left it
     bound: float
 
     def __init__(self, graph: Any) -> None:
@@ -43,9 +46,12 @@ class PotentialList(GroupedList):
     @kernel
     def __bool__(self) -> bool:
         final = self.matches[1]
-        while final.winner != NONE and self.newest_of(final.winner) == NONE:
-            self._seat(final.winner, NONE)
-        return final.winner != NONE
+        while True:
+            if self.is_unplayed:
+                self._replay_above(self.free)
+            if final.winner == NONE or self.newest_of(final.winner) != NONE:
+                return final.winner != NONE
+            self._unseat(final.winner)
 
     def push(self, node: Node) -> None:
         """Add a node that has just been generated."""
@@ -53,12 +59,12 @@ class PotentialList(GroupedList):
 
     def pop(self, bound: float) -> Node:
         """Take off the node with the highest potential. A bound below an earlier one counts as that."""
-        return self.take_from(self._winner(float(bound)))
+        return Node(self.graph, self._pop(float(bound)))
 
     def clear(self) -> None:
         super().clear()
-        self.bound = 0.0
-        self._begin(2)
+        self.bound, self.leaves, self.free, self.is_unplayed = 0.0, 0, NONE, False
+        self._double()
 
     def after_growing(self) -> None:
         self.graph.run.memory.resize(self.matches, 2 << (self.groups.length - 1).bit_length())
@@ -67,14 +73,14 @@ class PotentialList(GroupedList):
     def _push(self, node: int) -> None:
         g, h = self.graph.g_of(node), self.graph.h_of(node)
         number = self.add(node, min(max(h, 0.0), _LARGEST_H), g)
-        if unlikely(number == self.leaves):
-            self._begin(2 * self.leaves)
         if not self.groups[number].places:
-            self._seat(number, number)
+            self._seat(number)
         events.pushed(self, Node(self.graph, node), g + h, h)
 
     @kernel
-    def _winner(self, bound: float) -> int:
+    def _pop(self, bound: float) -> int:
+        if self.is_unplayed:
+            self._replay_above(self.free)
         self.bound = max(self.bound, min(bound * self.scale, _LARGEST_BOUND))
         while self._has_expired(1):
             match = 1
@@ -83,25 +89,46 @@ class PotentialList(GroupedList):
             self._replay_from(match)
         if unlikely(not self):
             raise IndexError("the open list is empty")
-        return self.matches[1].winner
+        number = self.matches[1].winner
+        node = self.take_from(number)
+        if self.newest_of(number) == NONE:
+            self._unseat(number)
+        return node.number
 
     @kernel
-    def _begin(self, leaves: int) -> None:
-        """Make a tournament of this size, with the groups that are in the present one."""
-        self.leaves = leaves
-        for number in range(leaves):
-            is_in = NONE < number <= self.group_count and self.groups[number].places != 0
-            leaf = self.matches[leaves + number]
-            leaf.winner, leaf.expiry = number if is_in else NONE, math.inf
-        for match in range(leaves - 1, 0, -1):
+    def _double(self) -> None:
+        """Make the tournament twice the size, when no leaf is empty."""
+        old, self.leaves = self.leaves, max(2 * self.leaves, 2)
+        for n in range(self.leaves - 1, -1, -1):
+            place = self.leaves + n
+            leaf = self.matches[place]
+            leaf.winner, leaf.expiry = self.matches[old + n].winner if n < old else NONE, math.inf
+            if n < old:
+                self.groups[leaf.winner].places = place
+            else:
+                leaf.next_free, self.free = self.free, place
+        for match in range(self.leaves - 1, 0, -1):
             self._play(match)
 
     def _has_expired(self, match: int) -> bool:
         return not exceeds(self.matches[match].expiry, self.bound)
 
-    def _seat(self, number: int, group: int) -> None:
-        self.groups[number].places = self.matches[self.leaves + number].winner = group
-        self._replay_from(self.leaves + number >> 1)
+    def _seat(self, number: int) -> None:
+        if unlikely(self.free == NONE):
+            self._double()
+        place = self.groups[number].places = self.free
+        self.matches[place].winner, self.free = number, self.matches[place].next_free
+        self._replay_above(place)
+
+    def _unseat(self, number: int) -> None:
+        """The replay waits, since a new group usually takes the leaf at once."""
+        place, self.groups[number].places = self.groups[number].places, NONE
+        leaf = self.matches[place]
+        leaf.winner, leaf.next_free, self.free, self.is_unplayed = NONE, self.free, place, True
+
+    def _replay_above(self, leaf: int) -> None:
+        self.is_unplayed = False
+        self._replay_from(leaf >> 1)
 
     def _replay_from(self, match: int) -> None:
         while match and self._play(match):
@@ -119,8 +146,9 @@ class PotentialList(GroupedList):
         result.winner, result.expiry = winner, expiry
         return has_changed
 
-    def _contest(self, older: int, newer: int) -> tuple[int, float]:
+    def _contest(self, one: int, other: int) -> tuple[int, float]:
         """As the bound rises, the group with the lower h overtakes the other for good."""
+        older, newer = min(one, other), max(one, other)
         a, b = self.groups[older], self.groups[newer]
         if a.first_key == b.first_key:
             return older if a.second_key < b.second_key else newer, math.inf
