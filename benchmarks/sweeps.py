@@ -1,24 +1,30 @@
-"""The runner: its rate beside bare Ray's, a million runs, two workers against one, and random kills.
+"""The runner: its rate beside bare Ray's, its driver's, a million runs, two workers against one, and kills.
 
-python benchmarks/sweeps.py [rate] [million] [scaling] [kills]
+python benchmarks/sweeps.py [rate] [driver] [million] [scaling] [kills]
 """
 
+import contextlib
 import random
+import signal
 import subprocess
 import sys
 import time
+from collections import Counter
+from unittest import mock
 
-import pandas
 import psutil
 from timing import HERE, command, main, new_folder, show, sized
 
+import searchlab
 from searchlab.engine.runtime.machine import cores
 from searchlab.sweep import cluster
+from searchlab.sweep.execution import executor
 
 sys.path.insert(0, str(HERE.parent / "tests"))
 from processes import Family, row_count, stable, until  # noqa: E402
 
 SMALL = "problem=tiles", "problem.depth=10", "w=1,1.5,2,3"  # four runs an instance
+VICTIMS = "searchlab run", "ray::run_batch", "execution.searcher"
 
 
 def whole_command(*overrides):
@@ -48,6 +54,21 @@ def rate():
         "Small searches, start-up included, beside empty tasks on a warm Ray",
         [row | {"ratio": runs / seconds / bare}],
     )
+
+
+def driver():
+    """A run of a second is a batch by itself, and on a large cluster many batches are under way."""
+    warm_up(*SMALL)
+    rows = []
+    with cluster.connected(None, cores(), None):
+        for batch, under_way, count in sized([(5000, 1, 10_000), (1, 256, 1500)], [(1, 2, 2)]):
+            waiting = mock.Mock(return_value=under_way)
+            with mock.patch.multiple(executor, MAX_BATCH=batch, waiting_batches=waiting):
+                began = time.process_time()
+                runs = searchlab.run(*SMALL, f"problem.count={count}", f"out={new_folder()}")
+                rate = len(runs) / (time.process_time() - began)
+            rows.append({"largest batch": batch, "waiting": under_way, "rows/s": rate})
+    show("Rows for each second of the driver's processor time", rows)
 
 
 def million():
@@ -80,36 +101,28 @@ def scaling():
 
 
 def kills():
-    """Kill the driver, a Ray worker or a searching process at a random moment, and resume."""
-    work = (
-        "problem=tiles",
-        f"problem.count={sized(600, 3)}",
-        "algorithm=bfs,astar,idastar",
-        "heuristic=misplaced",
-    )
-    undisturbed, rng, rows = new_folder(), random.Random(0), []
+    """Kill the driver, a Ray worker or a searching process at random moments, and resume."""
+    work = "problem=tiles", f"problem.count={sized(1500, 3)}", "algorithm=bfs,astar,idastar"
+    undisturbed, rng, killed, outcomes = new_folder(), random.Random(0), Counter(), Counter()
     warm_up(*work, "instances=1")
-    began = time.perf_counter()
     subprocess.run(command("run", *work, f"out={undisturbed}"), check=True, capture_output=True)
-    seconds = time.perf_counter() - began
-    for victim in sized(
-        ["searchlab run", "ray::run_batch", "execution.searcher"] * 10, ["searchlab run"]
-    ):
-        folder = new_folder()
-        with Family(command("run", *work, f"out={folder}")) as run:
-            time.sleep(rng.uniform(0, sized(0.7, 0.1) * seconds))
-            rng.choice(until(lambda victim=victim, run=run: run.members(victim))).kill()
-            run.wait()
-            until(lambda run=run: not run.members(), 30)
-        subprocess.run(command("run", *work, f"out={folder}"), check=True, capture_output=True)
-        rows.append(
-            {"killed": victim, "times": 1, "rows equal": stable(folder).equals(stable(undisturbed))}
-        )
-    show(
-        "Kills that left no process behind",
-        pandas.DataFrame(rows).groupby("killed", as_index=False).sum(),
-    )
+    while killed.total() < sized(200, 1):
+        folder, status = new_folder(), None
+        while status != 0:
+            with Family(command("run", *work, f"out={folder}")) as run:
+                while run.process.poll() is None and killed.total() < sized(200, 1):
+                    time.sleep(rng.uniform(0, 2.5))
+                    if members := run.members(victim := rng.choice(VICTIMS)):
+                        with contextlib.suppress(psutil.NoSuchProcess):
+                            rng.choice(members).kill()
+                            killed[victim] += 1
+                status, printed = run.wait()
+                assert status in (0, -signal.SIGKILL), printed
+                until(lambda run=run: not run.members(), 30)
+        outcomes["sweeps"] += 1
+        outcomes["with the undisturbed rows"] += stable(folder).equals(stable(undisturbed))
+    show("Kills that left no process behind", [{**killed, **outcomes}])
 
 
 if __name__ == "__main__":
-    main([rate, million, scaling, kills])
+    main([rate, driver, million, scaling, kills])

@@ -4,13 +4,17 @@ import shutil
 import signal
 from pathlib import Path
 
+import pandas
 import pytest
 from hypothesis import HealthCheck, settings
 
 from searchlab.algorithms import ALGORITHMS
 from searchlab.cli import main
 from searchlab.engine.problem_type import ProblemType
+from searchlab.rows.schema import COLUMNS
 
+# The columns' types as this pandas has them: before version 3, text is `object`.
+TYPES = {name: str(pandas.Series(dtype=dtype).dtype) for name, dtype in COLUMNS.items()}
 ROOT = Path(__file__).parents[1]
 PATH_ALGORITHMS = [  # those that search any graph themselves
     name

@@ -13,7 +13,7 @@ from processes import Family
 SCRIPTS = set(
     re.findall(r"`python (benchmarks/\w+\.py)`", (ROOT / "docs/performance.md").read_text())
 )
-TABLES = {"against_c": 7, "against_python": 10, "own_code": 4, "recent": 3, "wide": 7, "sweeps": 4}
+TABLES = {"against_c": 7, "against_python": 10, "own_code": 4, "recent": 3, "wide": 7, "sweeps": 5}
 TABLES |= {"fairness": 2}
 ON_RAY = "sweeps", "fairness"
 

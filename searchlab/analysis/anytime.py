@@ -5,7 +5,7 @@ import pandas
 from pandas import DataFrame, Series
 
 from searchlab.analysis.averaging import median_repeats, seconds_used
-from searchlab.analysis.runs import KEYS, floored, is_measured, plain, shared_instances, tidy
+from searchlab.analysis.runs import KEYS, TEXT, floored, is_measured, plain, shared_instances, tidy
 from searchlab.errors import one_of
 from searchlab.rows.encoding import incumbents_of
 from searchlab.rows.measures import costs_more
@@ -35,7 +35,7 @@ def incumbents(rows: DataFrame) -> DataFrame:
 def cut_short(rows: DataFrame) -> DataFrame:
     """Solution quality, over each variant's runs that met a limit after finding a solution."""
     runs = tidy(rows)
-    groups = runs[runs["cost"].notna() & ~runs["solved"]].groupby(KEYS)
+    groups = runs[runs["cost"].notna() & ~runs["solved"]].groupby(KEYS, observed=True)
     table = groups.agg(
         runs=("cost", "size"),
         optimum_known=("suboptimality", "count"),
@@ -70,7 +70,7 @@ def anytime_profile(rows: DataFrame, measure: str | None = None) -> DataFrame:
 
 def has_anytime_runs(runs: DataFrame) -> bool:
     """Whether some run went on after a solution, or is of an algorithm that does."""
-    improved = runs["incumbents"].dropna().astype("str").str.contains("},", regex=False)
+    improved = runs["incumbents"].dropna().astype(TEXT).str.contains("},", regex=False)
     went_on = runs["cost"].notna() & ~runs["solved"]
     known = runs["algorithm"].isin(_ANYTIME) & runs["incumbents"].notna()
     return bool(improved.any() or went_on.any() or known.any())
@@ -121,16 +121,26 @@ def _curves(runs: DataFrame, changes: DataFrame, measure: str) -> DataFrame:
     usable = runs["cost"].isna() | runs[measure].notna()  # else its solution has no place
     usable &= is_measured(runs, measure)
     runs = runs.loc[usable & shared_instances(runs, usable)[1], [*KEYS, "case", "optimal_cost"]]
-    curves = runs.assign(known=runs["case"].where(runs["optimal_cost"].notna())).groupby(KEYS)
+    curves = runs.assign(known=runs["case"].where(runs["optimal_cost"].notna())).groupby(
+        KEYS, observed=True
+    )
     facts = curves.agg(instances=("case", "nunique"), optimum_known=("known", "nunique"))
-    seeds = runs.groupby(["variant", "case"])["case"].transform("size")
+    seeds = runs.groupby(["variant", "case"], observed=True)["case"].transform("size")
     own = changes.join(runs[KEYS].assign(seeds=seeds), how="inner")
     rises = own[_MEANS].div(own["seeds"], axis=0).assign(**own[KEYS], **{measure: own[measure]})
-    sums = rises.groupby([*KEYS, measure]).sum().groupby(KEYS).cumsum().reset_index()
+    sums = (
+        rises.groupby([*KEYS, measure], observed=True)
+        .sum()
+        .groupby(KEYS, observed=True)
+        .cumsum()
+        .reset_index()
+    )
     table = _thinned(sums, measure).join(facts, on=KEYS).rename(columns={measure: "budget"})
     table[_MEANS] = table[_MEANS].div(table["instances"], axis=0).round(12)
-    table["proved"] = table["proved"].where(table.groupby(KEYS)["proved"].transform("max") > 0)
-    table.insert(2, "measure", Series(measure, table.index, "str"))
+    table["proved"] = table["proved"].where(
+        table.groupby(KEYS, observed=True)["proved"].transform("max") > 0
+    )
+    table.insert(2, "measure", Series(measure, table.index, TEXT))
     return table
 
 
@@ -138,6 +148,6 @@ def _thinned(steps: DataFrame, measure: str) -> DataFrame:
     """Of a long curve, the last step in each short span, and the first at which a run was stopped."""
     span = np.ceil(np.log10(floored(steps, measure)) * STEPS_A_DECADE)
     marks = steps[KEYS].assign(span=span, stopped=steps["cut_short"] > 0)
-    is_short = steps.groupby(KEYS)[measure].transform("size") <= MOST_STEPS
+    is_short = steps.groupby(KEYS, observed=True)[measure].transform("size") <= MOST_STEPS
     is_first = ~marks.duplicated([*KEYS, "stopped"])
     return steps[is_short | is_first | ~marks.duplicated(keep="last")]

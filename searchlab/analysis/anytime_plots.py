@@ -43,7 +43,7 @@ def profile_plot(runs: DataFrame, profile: DataFrame, proved: bool = False) -> C
             continue
         budgets = table.loc[table["budget"] > 0, "budget"] if table["budget"].any() else np.ones(1)
         edges = budgets.min() / 1.5, budgets.max() * 1.5
-        for n, (variant, steps) in enumerate(table.groupby("variant", sort=False)):
+        for n, (variant, steps) in enumerate(table.groupby("variant", sort=False, observed=True)):
             _draw_curve(axes, steps, value, edges, canvas.variant_style(own, variant, legend), n)
         if table["cut_short"].any():
             notes["first run cut short"] = _CROSS | {"color": GREY}

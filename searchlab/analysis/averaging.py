@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame, Series
 
-from searchlab.analysis.runs import KEYS, floored, plain, tidy
+from searchlab.analysis.runs import KEYS, TEXT, floored, plain, tidy
 from searchlab.rows.schema import STATUSES
 
 _AVERAGED = "expanded generated leaves seconds cpu_seconds cost length ebf branching penetrance"
@@ -87,9 +87,9 @@ def _numbered(runs: DataFrame, *more: str) -> Series:
 
 def _by_variant(values: Series, runs: DataFrame) -> Any:
     """By text: pandas cannot align an empty result whose keys have over 127 categories."""
-    return values.groupby([runs[key].astype("str") for key in KEYS])
+    return values.groupby([runs[key].astype(TEXT) for key in KEYS])
 
 
 def _badness(runs: DataFrame) -> Series:
     """The statuses are listed from an answer, through the limits, to an error."""
-    return runs["status"].astype("str").map({name: n for n, name in enumerate(STATUSES)}).fillna(0)
+    return runs["status"].astype(TEXT).map({name: n for n, name in enumerate(STATUSES)}).fillna(0)

@@ -41,7 +41,7 @@ class Chart(Figure):
 def drawable(rows: DataFrame, key: str = "problem") -> list[tuple[str, DataFrame]]:
     """The runs of each problem or family, cut to as many variants as can be told apart."""
     found = []
-    for title, runs in tidy(rows).groupby(key):
+    for title, runs in tidy(rows).groupby(key, observed=True):
         names = runs["variant"].drop_duplicates().sort_values()
         if len(names) > MOST_VARIANTS:
             chosen = names.iloc[np.linspace(0, len(names) - 1, MOST_VARIANTS).round().astype(int)]

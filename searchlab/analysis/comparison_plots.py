@@ -59,7 +59,10 @@ def means_plot(rows: DataFrame, measure: str = "generated") -> Chart:
 
 def tradeoff_plot(rows: DataFrame) -> Chart:
     """Nodes against cost as w grows, with 95% bands and the Pareto front."""
-    whole, titles = tradeoffs.tradeoff(runs := tidy(rows)), list(runs.groupby("problem").groups)
+    whole, titles = (
+        tradeoffs.tradeoff(runs := tidy(rows)),
+        list(runs.groupby("problem", observed=True).groups),
+    )
     chart, panels = canvas.panels(titles, 4.8)
     series = list(whole["series"].unique())
     looks, legend = canvas.styles(series[: canvas.MOST_VARIANTS]), {}

@@ -41,11 +41,11 @@ _NOISE_RULE = (
 
 
 def sections(runs: DataFrame, notices: DataFrame) -> list[Section]:
-    problems = runs.groupby("problem").indices
+    problems = runs.groupby("problem", observed=True).indices
     found = [_overview(runs, notices)] if len(problems) > 1 else []
     detailed = list(problems)[:MOST_PROBLEMS]
     panels = max(3, _SCATTER_PANELS // len(detailed))
-    for family, index in runs.groupby("family").indices.items():
+    for family, index in runs.groupby("family", observed=True).indices.items():
         members = [p for p in detailed if runs["family"].iloc[problems[p][0]] == family]
         if not members:
             continue
@@ -77,7 +77,11 @@ def _overview(runs: DataFrame, notices: DataFrame) -> Section:
         "in_common": runs["case"].where(runs["in_common"]),
         "optimum_known": runs["case"].where(runs["optimal_cost"].notna()),
     }
-    problems = runs[["problem", "variant", "case", "solved"]].assign(**cases).groupby("problem")
+    problems = (
+        runs[["problem", "variant", "case", "solved"]]
+        .assign(**cases)
+        .groupby("problem", observed=True)
+    )
     counts = problems.agg(
         instances=("case", "nunique"), variants=("variant", "nunique"), runs=("case", "size"),
         solved=("solved", "sum"), **{name: (name, "nunique") for name in cases},
@@ -250,7 +254,9 @@ def _anytime_method(runs: DataFrame, profile: DataFrame) -> str:
             "solution that any run found takes its place, so a quality of 1 need not be optimal."
         )
     variants = runs["variant"].drop_duplicates().sort_values()
-    seeds = "over seeds, and then " * bool((runs.groupby("variant")["seed"].nunique() > 1).any())
+    seeds = "over seeds, and then " * bool(
+        (runs.groupby("variant", observed=True)["seed"].nunique() > 1).any()
+    )
     solvable = ", leaving out unsolvable ones" * bool((runs["status"] == "unsolvable").any())
     method += (
         f" The mean is {seeds}over the {counted(instances, 'instance')} that all compared variants "

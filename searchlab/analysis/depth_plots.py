@@ -60,7 +60,7 @@ def _runs_on_curves(
             continue
         size = 6 if len(runs) <= 60 else 4 if len(runs) <= 1500 else 2.8
         many = runs["variant"].nunique() > canvas.FEW_VARIANTS
-        for variant, own in runs.groupby("variant"):
+        for variant, own in runs.groupby("variant", observed=True):
             style = canvas.variant_style(runs, variant, legend, linestyle="none", markersize=6)
             faint = {"markersize": size, "alpha": 0.22 if many else 0.75, "markeredgewidth": 0}
             canvas.dots(axes, own[[x, y]].to_numpy(), style | faint, cells=35 if many else 70)

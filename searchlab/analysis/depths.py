@@ -22,13 +22,13 @@ def by_depth(rows: DataFrame) -> DataFrame:
     over 32 depths has them in bands from `depth_from` to `depth_to`, and `depth` is their mean.
     """
     common = _measured(rows)
-    depths = common.groupby("problem")["depth"]
+    depths = common.groupby("problem", observed=True)["depth"]
     width = np.ceil((depths.transform("max") + 1) / (MOST_DEPTHS / 2))
     width = width.where(depths.transform("nunique") > MOST_DEPTHS, 1)
     start = common["depth"] // width * width
     common = common.assign(depth_from=start.astype(int), depth_to=(start + width - 1).astype(int))
     keys = ["family", "depth_from", "depth_to", "variant"]
-    table = common.groupby(keys).agg(
+    table = common.groupby(keys, observed=True).agg(
         depth=("depth", "mean"), instances=("case", "size"), mean_generated=("generated", "mean")
     )
     averages = geometric_means(common, keys, ["generated", "branching", "penetrance"])
@@ -44,12 +44,16 @@ def predicted_nodes(rows: DataFrame, depths: Iterable[int] | None = None) -> Dat
     wanted = None if depths is None else [whole("depths", depth) for depth in depths]
     keys = ["family", "variant"]
     common = _measured(rows).dropna(subset="branching")
-    deepest = common[common["depth"] * 10 >= common.groupby(keys)["depth"].transform("max") * 9]
-    table = deepest.groupby(keys).agg(instances=("case", "size"), deepest=("depth", "max"))
+    deepest = common[
+        common["depth"] * 10 >= common.groupby(keys, observed=True)["depth"].transform("max") * 9
+    ]
+    table = deepest.groupby(keys, observed=True).agg(
+        instances=("case", "size"), deepest=("depth", "max")
+    )
     table = plain(table.join(geometric_means(deepest, keys, ["branching"])))
     table["depth"] = [
         sorted({math.ceil(greatest * k) for k in (1.25, 1.5, 2)}) if wanted is None else wanted
-        for greatest in table.groupby("family")["deepest"].transform("max")
+        for greatest in table.groupby("family", observed=True)["deepest"].transform("max")
     ]
     table = table.explode("depth", ignore_index=True).dropna(subset="depth")
     table = table.astype({"depth": int, "deepest": int})

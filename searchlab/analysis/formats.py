@@ -105,7 +105,8 @@ def csv(table: DataFrame) -> str:
     """In full precision. An apostrophe goes before text that a spreadsheet would calculate."""
     guarded = {
         name: table[name].str.replace(r"^(\s*[-=+@]|[\t\r])", r"'\1", regex=True)
-        for name in table.select_dtypes("str")
+        for name in table
+        if pandas.api.types.infer_dtype(table[name]) == "string"
     }
     return table.assign(**guarded).to_csv(index=False, lineterminator="\r\n")
 

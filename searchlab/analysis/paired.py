@@ -36,7 +36,9 @@ def significance(rows: DataFrame, measure: str = "generated") -> DataFrame:
     """
     one_of("measure", measure, MEASURES)
     runs = tidy(rows)
-    tables = [_tests(problem, part, measure) for problem, part in runs.groupby("problem")]
+    tables = [
+        _tests(problem, part, measure) for problem, part in runs.groupby("problem", observed=True)
+    ]
     return plain(pandas.concat(tables or [_tests("", runs, measure)]))
 
 

@@ -30,7 +30,7 @@ def cactus_plot(rows: DataFrame, measure: str | None = None) -> Chart:
         efforts = floored(runs, each).where(runs["answered"])[is_measured(runs, each)]
         if not canvas.has_data(axes, efforts.dropna()):
             continue
-        for n, (variant, own) in enumerate(efforts.groupby(runs["variant"])):
+        for n, (variant, own) in enumerate(efforts.groupby(runs["variant"], observed=True)):
             budgets = np.sort(own.dropna())
             # On each curve, enough points to draw it; its ends bend most, and have them closest.
             at = (1 - np.cos(np.linspace(0, np.pi, 400))) / 2 * (len(budgets) - 1)

@@ -6,7 +6,7 @@ from pandas import DataFrame
 
 from searchlab.analysis import tables
 from searchlab.analysis.formats import number
-from searchlab.analysis.runs import KEYS, LIMITS, tidy
+from searchlab.analysis.runs import KEYS, LIMITS, TEXT, tidy
 from searchlab.rows.impossible import ADVICE
 from searchlab.wording import listed
 
@@ -21,11 +21,13 @@ def notices(rows: DataFrame) -> DataFrame:
     for caveats in (_unequal_limits, _unequal_instances, _unmeasured, _mixed_sources):
         found += [(problem, False, text) for problem, text in caveats(runs)]
     table = DataFrame(found, columns=["problem", "fault", "notice"])
-    return table.astype({"problem": "str", "fault": bool, "notice": "str"})
+    return table.astype({"problem": TEXT, "fault": bool, "notice": TEXT})
 
 
 def _faults(runs: DataFrame) -> Remarks:
-    for problem, found in tables.impossible_runs(runs).groupby("problem", sort=False):
+    for problem, found in tables.impossible_runs(runs).groupby(
+        "problem", sort=False, observed=True
+    ):
         first = found.iloc[0]
         count = f"Impossible results: {len(found):,}, by {listed(found['variant'])}."
         example = f"The first is {first['variant']} on instance {first['instance']}"
@@ -34,16 +36,18 @@ def _faults(runs: DataFrame) -> Remarks:
         (tables.published_disagreements, "whose published cost disagrees with the proved one"),
         (tables.cheaper_than_published, "solved for less than their published cost"),
     ):
-        for problem, wrong in find(runs).groupby("problem", sort=False):
+        for problem, wrong in find(runs).groupby("problem", sort=False, observed=True):
             yield problem, f"Instances {what}: {listed(wrong['instance'])}."
-    for problem, failed in runs[runs["status"] == "error"].groupby("problem"):
+    for problem, failed in runs[runs["status"] == "error"].groupby("problem", observed=True):
         last_line = failed["error"].fillna("").iloc[0].strip().rpartition("\n")[2][:300]
         count = f"Runs that ended in error: {len(failed):,}, by {listed(failed['variant'])}."
         yield problem, f"{count} The first says: {last_line}" if last_line else count
 
 
 def _unequal_limits(runs: DataFrame) -> Remarks:
-    for problem, sets in runs[["problem", *LIMITS]].drop_duplicates().groupby("problem"):
+    for problem, sets in (
+        runs[["problem", *LIMITS]].drop_duplicates().groupby("problem", observed=True)
+    ):
         if len(sets) > 1:
             spans = [
                 f"{unit}: {listed(number(value, 6) or 'none' for value in sets[name].sort_values())}"
@@ -57,13 +61,13 @@ def _unequal_limits(runs: DataFrame) -> Remarks:
 
 
 def _unequal_instances(runs: DataFrame) -> Remarks:
-    instances = runs.groupby("problem")["case"].nunique()
+    instances = runs.groupby("problem", observed=True)["case"].nunique()
     variants = (
         runs.drop_duplicates(["case", "variant"])
-        .groupby(KEYS)
+        .groupby(KEYS, observed=True)
         .agg(runs=("case", "size"), compared=("compared", "any"), common=("in_common", "sum"))
     )
-    for problem, own in variants.reset_index().groupby("problem"):
+    for problem, own in variants.reset_index().groupby("problem", observed=True):
         if len(partial := own[own["runs"] < instances[problem]]):
             names = (f"{row.variant} ({row.runs:,})" for row in partial.itertuples())
             yield problem, f"Not run on all {instances[problem]:,} instances: {listed(names)}."
@@ -82,12 +86,14 @@ def _unequal_instances(runs: DataFrame) -> Remarks:
 
 
 def _unmeasured(runs: DataFrame) -> Remarks:
-    for problem, own in runs[runs["answered"] & runs["generated"].isna()].groupby("problem"):
+    for problem, own in runs[runs["answered"] & runs["generated"].isna()].groupby(
+        "problem", observed=True
+    ):
         yield problem, (
             f"Nodes generated were not counted in some or all runs of {listed(own['variant'])}. "
             "Those runs are left out wherever nodes are compared."
         )  # fmt: skip
-    for problem, own in runs[runs["unchecked"]].groupby("problem"):
+    for problem, own in runs[runs["unchecked"]].groupby("problem", observed=True):
         yield problem, (
             f"Costs that came with no solution, and so are unchecked: {len(own):,}, by "
             f"{listed(own['variant'])}. None is taken as the best known cost."
@@ -95,14 +101,16 @@ def _unmeasured(runs: DataFrame) -> Remarks:
 
 
 def _mixed_sources(runs: DataFrame) -> Remarks:
-    for problem, count in runs[runs["copies"] > 0].groupby("problem").size().items():
+    for problem, count in runs[runs["copies"] > 0].groupby("problem", observed=True).size().items():
         yield problem, (
             f"Runs found more than once: {count:,}. Each counts once: an answer goes before a limit, "
             "a limit before an error, and then the latest row is kept."
         )  # fmt: skip
-    versions = runs.groupby(KEYS)["code_digest"].nunique().reset_index()
-    for problem, changed in versions[versions["code_digest"] > 1].groupby("problem"):
+    versions = runs.groupby(KEYS, observed=True)["code_digest"].nunique().reset_index()
+    for problem, changed in versions[versions["code_digest"] > 1].groupby("problem", observed=True):
         yield problem, f"The code changed between the runs of {listed(changed['variant'])}."
-    for problem, hosts in runs[["problem", "host"]].dropna().drop_duplicates().groupby("problem"):
+    for problem, hosts in (
+        runs[["problem", "host"]].dropna().drop_duplicates().groupby("problem", observed=True)
+    ):
         if len(hosts) > 1:
             yield problem, f"Times come from several machines: {listed(hosts['host'])}."

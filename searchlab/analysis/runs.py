@@ -13,6 +13,7 @@ from pandas import DataFrame, Series
 from searchlab.errors import InputError
 from searchlab.rows import impossible, measures
 
+TEXT = pandas.StringDtype(na_value=np.nan)  # "str", but in pandas 2 that would turn NaN into text
 KEYS = ["problem", "variant"]
 SETTINGS = "algorithm heuristic w weighting ties reopen direction options".split()
 LIMITS = ["limit_seconds", "limit_memory_mb", "limit_expanded"]
@@ -56,7 +57,9 @@ def tidy(rows: DataFrame) -> DataFrame:
     runs["repeat"] = runs["repeat"].fillna(1)  # format 1 has no such column
     for name in (*KEYS, "status"):
         runs[name] = _categories(runs[name])
-    runs["case"] = runs.groupby(["problem", "instance"], dropna=False, sort=False).ngroup()
+    runs["case"] = runs.groupby(
+        ["problem", "instance"], dropna=False, sort=False, observed=True
+    ).ngroup()
     runs["solved"] = runs["status"] == "solved"
     runs["answered"] = runs["solved"] | (runs["status"] == "unsolvable")
     _check_instances(runs)
@@ -64,7 +67,7 @@ def tidy(rows: DataFrame) -> DataFrame:
     given = runs if "length" in rows else runs.drop(columns="length")  # absent is not null
     runs["unchecked"] = impossible.is_unchecked(given)
     runs["best_cost"] = impossible.best_costs(given)
-    runs["impossible"] = impossible.find(given)["reason"].astype("str")
+    runs["impossible"] = impossible.find(given)["reason"].astype(TEXT)
     runs = _each_once(runs)
     runs["variant"] = _categories(without_seeds(runs))
     always = runs.groupby(["case", "variant"], observed=True)["solved"].transform("all")
@@ -94,7 +97,7 @@ def is_measured(runs: DataFrame, name: str) -> Series:
 def geometric_means(runs: DataFrame, keys: list[str], names: Iterable[str]) -> DataFrame:
     """A count that some of the runs lack has no mean, as that would be of other instances."""
     logs = {name: np.log(floored(runs, name)) for name in names}
-    groups = runs[keys].assign(**logs).groupby(keys, dropna=False)
+    groups = runs[keys].assign(**logs).groupby(keys, dropna=False, observed=True)
     means, counts = np.exp(groups.mean()), [name for name in logs if name in _COUNTS]
     return means.assign(**{n: means[n].where(groups[n].count() == groups.size()) for n in counts})
 
@@ -102,7 +105,7 @@ def geometric_means(runs: DataFrame, keys: list[str], names: Iterable[str]) -> D
 def plain(table: DataFrame) -> DataFrame:
     """As users get it: keys as columns of text."""
     table = table.reset_index(drop=table.index.names == [None])
-    return table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
+    return table.astype(dict.fromkeys(table.select_dtypes("category"), TEXT))
 
 
 def without_weight(variant: str) -> str:
@@ -115,7 +118,7 @@ def without_seeds(rows: DataFrame) -> Series:
     if seeds.empty:
         return rows["variant"]
     names = {name: name.removesuffix(f" seed={seed:.0f}") for name, seed in seeds.items()}
-    variants = rows["variant"].astype("str")
+    variants = rows["variant"].astype(TEXT)
     return variants.map(names).fillna(variants)
 
 
@@ -127,7 +130,7 @@ def shared_instances(runs: DataFrame, usable: Series) -> tuple[Any, Any]:
     compared, in_common = np.zeros((2, len(runs)), bool)
     codes, cases = runs["variant"].cat.codes.to_numpy(), runs["case"].to_numpy()
     is_usable = usable.to_numpy()
-    for index in runs.groupby("problem").indices.values():
+    for index in runs.groupby("problem", observed=True).indices.values():
         variant, case = (np.unique(x[index], return_inverse=True)[1] for x in (codes, cases))
         has = np.zeros((variant.max() + 1, case.max() + 1), bool)
         has[variant[is_usable[index]], case[is_usable[index]]] = True
@@ -141,7 +144,7 @@ def shared_instances(runs: DataFrame, usable: Series) -> tuple[Any, Any]:
 
 
 def _categories(names: Series) -> Any:
-    texts = names.astype("str").fillna("(none)")
+    texts = names.astype(TEXT).fillna("(none)")
     return pandas.Categorical(texts, sorted(texts.unique(), key=_natural))
 
 
@@ -182,11 +185,11 @@ def _each_once(runs: DataFrame) -> DataFrame:
     An impossible row goes before all, so that it cannot be hidden.
     """
     key = ["case", "variant", "repeat"]
-    runs["copies"] = runs.groupby(key)["case"].transform("size") - 1
+    runs["copies"] = runs.groupby(key, observed=True)["case"].transform("size") - 1
     repeated = runs[runs["copies"] > 0]
     if repeated.empty:
         return runs
-    mixed = repeated.groupby(key)["run_id"].transform("nunique") > 1
+    mixed = repeated.groupby(key, observed=True)["run_id"].transform("nunique") > 1
     if mixed.any():
         raise InputError(
             f"the variant {repeated.loc[mixed, 'variant'].iloc[0]!r} names runs with different "
@@ -202,10 +205,12 @@ def _each_once(runs: DataFrame) -> DataFrame:
 
 
 def _add_depths(runs: DataFrame) -> None:
-    is_game = runs.groupby("problem")["cost"].transform("count") == 0
+    is_game = runs.groupby("problem", observed=True)["cost"].transform("count") == 0
     runs["branching"] = runs["ebf_optimal"].mask(is_game, runs["ebf"])
     members: dict[Any, dict[str, int]] = defaultdict(dict)
-    for problem, text in runs.groupby("problem")["problem_options"].first().dropna().items():
+    for problem, text in (
+        runs.groupby("problem", observed=True)["problem_options"].first().dropna().items()
+    ):
         options = json.loads(text)
         # A solution of n queens is n deep.
         key, word = ("size", " ") if problem.startswith("queens ") else ("depth", " depth=")

@@ -57,14 +57,16 @@ def coverage(rows: DataFrame) -> DataFrame:
     """Each variant's runs, the share that it solved, and how many ended in each status."""
     runs = tidy(rows)
     ended = {name: runs["status"] == name for name in STATUSES}
-    table = runs[KEYS].assign(runs=1, **ended).groupby(KEYS).sum()
+    table = runs[KEYS].assign(runs=1, **ended).groupby(KEYS, observed=True).sum()
     table.insert(1, "coverage", table["solved"] / table["runs"])
     return plain(table)
 
 
 def limits(rows: DataFrame) -> DataFrame:
     """How many runs each variant made under each set of limits. Null is no limit."""
-    return plain(tidy(rows).groupby([*KEYS, *LIMITS], dropna=False).size().to_frame("runs"))
+    return plain(
+        tidy(rows).groupby([*KEYS, *LIMITS], dropna=False, observed=True).size().to_frame("runs")
+    )
 
 
 def means(rows: DataFrame) -> DataFrame:
@@ -77,7 +79,12 @@ def means(rows: DataFrame) -> DataFrame:
     common = runs[runs["in_common"]]
     names = ["expanded", "generated", "leaves", "seconds", "cpu_seconds", "branching", "penetrance"]
     averages = geometric_means(common, KEYS, names)
-    fewest = averages.sort_values("generated", kind="stable").groupby("problem").head(1).index
+    fewest = (
+        averages.sort_values("generated", kind="stable")
+        .groupby("problem", observed=True)
+        .head(1)
+        .index
+    )
     best = common[pandas.MultiIndex.from_frame(common[KEYS]).isin(fewest)].set_index("case")
     shared = runs["solved"] & runs["case"].isin(best.index)
     ratio = floored(runs, "generated") / runs["case"].map(floored(best, "generated"))
@@ -86,7 +93,7 @@ def means(rows: DataFrame) -> DataFrame:
         optimum_known=shared & runs["optimal_cost"].notna(),
         relative=ratio.where(shared),
     )
-    groups = marked.groupby(KEYS)
+    groups = marked.groupby(KEYS, observed=True)
     counts = groups.agg({"compared": "any", "instances": "sum", "optimum_known": "sum"})
     return plain(counts.join(averages).join(geometric_means(marked, KEYS, ["relative"])))
 
@@ -94,7 +101,7 @@ def means(rows: DataFrame) -> DataFrame:
 def optimality(rows: DataFrame) -> DataFrame:
     """Solution quality, over each variant's solved runs whose optimum is known."""
     runs = tidy(rows)
-    groups = runs.assign(breach=breaches_bound(runs), **_quality(runs)).groupby(KEYS)
+    groups = runs.assign(breach=breaches_bound(runs), **_quality(runs)).groupby(KEYS, observed=True)
     table = groups.agg(
         solved=("solved", "sum"),
         optimum_known=("suboptimality", "count"),
@@ -118,7 +125,7 @@ def game_values(rows: DataFrame) -> DataFrame:
         runs["value"].where(runs["options"].isin(whole)).groupby(runs["case"]).transform("first")
     )
     runs = runs.assign(exact=(runs["value"] == exact).astype(float).where(exact.notna()))
-    table = runs.groupby(KEYS).agg(
+    table = runs.groupby(KEYS, observed=True).agg(
         solved=("value", "size"), value=("value", "mean"), exact_known=("exact", "count"),
         exact=("exact", "mean"),
     )  # fmt: skip

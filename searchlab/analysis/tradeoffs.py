@@ -27,13 +27,15 @@ def tradeoff(rows: DataFrame) -> DataFrame:
     """
     runs = by_instance(rows)
     common = runs[runs["in_common"]].dropna(subset=["cost", "best_cost"])
-    counted = common.assign(counted=common["generated"].notna()).groupby(KEYS)["counted"]
+    counted = common.assign(counted=common["generated"].notna()).groupby(KEYS, observed=True)[
+        "counted"
+    ]
     common = common[counted.transform("all")]
     ratio = (common["cost"] / common["best_cost"]).mask(common["cost"] == 0, 1.0)
     ratio = ratio.mask(np.isclose(ratio, 1, rtol=1e-12, atol=0), 1.0)  # rounding decides no front
     common = common.assign(cost_ratio=ratio, generated=np.log(floored(common, "generated")))
     common = common[~common["case"].isin(common.loc[np.isinf(ratio), "case"])]
-    groups = common.groupby(KEYS)
+    groups = common.groupby(KEYS, observed=True)
     table = groups.agg(
         w=("w", "first"), instances=("case", "size"), optimum_known=("optimal_cost", "count")
     )
@@ -46,7 +48,7 @@ def tradeoff(rows: DataFrame) -> DataFrame:
     first = table.groupby("alike")["variant"].transform("first")
     table.insert(2, "series", first.map(without_weight))
     table["pareto"] = False
-    for index in table.groupby("problem").groups.values():
+    for index in table.groupby("problem", observed=True).groups.values():
         table.loc[index, "pareto"] = _undominated(table.loc[index, ["generated", "cost_ratio"]])
     return table.drop(columns="alike")
 
@@ -60,10 +62,12 @@ def heuristic_worth(rows: DataFrame) -> DataFrame:
     runs = by_instance(rows)
     common = runs[runs["in_common"]]
     table = geometric_means(common, KEYS, ["generated", "seconds"])
-    table.insert(0, "instances", common.groupby(KEYS).size())
+    table.insert(0, "instances", common.groupby(KEYS, observed=True).size())
     table["seconds_per_node"] = table["seconds"] / table["generated"]
-    first = common.groupby(KEYS)[["heuristic", "options"]].first()
-    table["heuristic"] = first["heuristic"] + first["options"].map(_options, of_heuristic=True)
+    first = common.groupby(KEYS, observed=True)[["heuristic", "options"]].first()
+    table["heuristic"] = first["heuristic"] + first["options"].map(
+        lambda text: _options(text, of_heuristic=True)
+    )
     table = plain(table.assign(alike=_alike(common, "heuristic"))).dropna(subset="seconds_per_node")
     table = table[table.groupby("alike")["heuristic"].transform("nunique", dropna=False) > 1]
     weakest = table.loc[table.groupby("alike")["generated"].transform("idxmax")]
@@ -81,7 +85,7 @@ def _alike(runs: DataFrame, but: str) -> Series:
     settings = runs.drop_duplicates(KEYS).set_index(KEYS)[others].sort_index()
     if but == "heuristic":
         settings["options"] = settings["options"].map(_options)
-    return settings.groupby(["problem", *others], dropna=False, sort=False).ngroup()
+    return settings.groupby(["problem", *others], dropna=False, sort=False, observed=True).ngroup()
 
 
 def _options(text: Any, of_heuristic: bool = False) -> str:

@@ -4,6 +4,7 @@ import datetime
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Self
 
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
@@ -54,7 +55,8 @@ class Display(Observer):
         self._total = to_do
         for part in plan.parts[: None if self._details else _MOST_LISTED]:
             instances = counted(max(len(entry.indices) for entry in part.entries), "instance")
-            say(f"{part.instances.label}: {instances}, {counted(len(part.entries), 'variant')}")
+            variants = len({replace(entry.variant, seed=None) for entry in part.entries})
+            say(f"{part.instances.label}: {instances}, {counted(variants, 'variant')}")
             for reading in part.instances.readings:
                 say(f"  {reading}")
             for entry in part.entries if self._details else ():

@@ -55,6 +55,7 @@ def arrow_schema() -> Any:
     import pandas
     import pyarrow
 
-    empty = pandas.DataFrame({name: pandas.Series(dtype=dtype) for name, dtype in COLUMNS.items()})
+    with pandas.option_context("future.infer_string", True):  # as it is from pandas 3 on
+        empty = pandas.DataFrame({name: pandas.Series(dtype=COLUMNS[name]) for name in COLUMNS})
     schema = pyarrow.Schema.from_pandas(empty, preserve_index=False)
     return schema.with_metadata({**schema.metadata, VERSION_KEY: str(FORMAT_VERSION)})

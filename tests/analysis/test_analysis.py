@@ -12,7 +12,7 @@ import matplotlib
 import numpy as np
 import pandas
 import pytest
-from conftest import ROOT
+from conftest import ROOT, TYPES
 from pytest import approx
 from scipy import stats
 
@@ -40,7 +40,7 @@ def run(variant, instance, generated=10, status="solved", optimum=(4, 4), **colu
 
 
 def frame(*runs):
-    return pandas.DataFrame(runs, columns=list(COLUMNS)).astype(COLUMNS)
+    return pandas.DataFrame(runs, columns=list(COLUMNS)).astype(TYPES)
 
 
 def table(function, *runs, **options):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas
 import pyarrow.parquet
 import pytest
-from conftest import ROOT
+from conftest import ROOT, TYPES
 
 import searchlab
 from searchlab import analysis
@@ -31,7 +31,7 @@ def test_it_opens_whole_and_is_not_changed(old):
     before = {path: path.read_bytes() for path in Path("r").rglob("*.parquet")}
     rows = searchlab.load("r")
     pandas.testing.assert_frame_equal(rows[old.columns], old)
-    assert rows[list(COLUMNS)].dtypes.astype(str).to_dict() == COLUMNS
+    assert rows[list(COLUMNS)].dtypes.astype(str).to_dict() == TYPES
     assert set(rows["repeat"]) == {1} and set(rows["problem.seed"].dropna()) == {0, 7}
     assert rows[NEW_COLUMNS].drop(columns="repeat").isna().all(axis=None)
     assert before == {path: path.read_bytes() for path in before}
@@ -61,7 +61,7 @@ def test_its_commands_redo_no_built_in_run(old):
     for entry in map(json.loads, history):
         searchlab.run(*entry["command"][2:])
     rows = pandas.read_parquet("r")
-    assert rows.dtypes.astype(str).to_dict() == COLUMNS and set(rows["repeat"]) == {1}
+    assert rows.dtypes.astype(str).to_dict() == TYPES and set(rows["repeat"]) == {1}
     assert sorted(rows["run_id"]) == sorted(old["run_id"])
     built_in = old[~(old["problem"] + old["variant"]).str.contains("mine.py")]
     kept = rows.set_index("run_id").loc[built_in["run_id"]].reset_index()

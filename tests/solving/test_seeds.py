@@ -53,6 +53,11 @@ def test_it_multiplies_only_the_runs_of_the_users_code(cli, write, solve_json):
     assert solve_json("problem=romania", "heuristic=mine.py:h")["h_start"] == first_draw(0)
 
 
+def test_the_plan_counts_no_seed_as_a_variant(cli):
+    printed = cli("run", "problem=romania", "ties=random,fifo", "seed=1,2,3", "--dry-run")[1]
+    assert "1 instance, 2 variants" in printed and "4 runs into" in printed
+
+
 def test_a_seed_that_nothing_uses_is_named(cli):
     printed = cli("run", "problem=romania", "seed=1,2", "--dry-run")[1]
     assert "1 run into" in printed and "problem.seed" in printed

@@ -9,7 +9,7 @@ import pandas
 import pyarrow
 import pyarrow.parquet
 import pytest
-from conftest import ROOT
+from conftest import ROOT, TYPES
 
 import searchlab
 from searchlab import InputError
@@ -38,7 +38,7 @@ def sweep(here):
 
 def test_a_plain_read_has_every_column_with_its_type(sweep):
     rows, _ = sweep("problem=romania", "algorithm=bfs,astar", "limits.expanded=4")
-    assert rows.dtypes.astype(str).to_dict() == COLUMNS
+    assert rows.dtypes.astype(str).to_dict() == TYPES
     assert all(
         path.name[0] in "._" or path.suffix == ".parquet" for path in store.Path("r").iterdir()
     )

@@ -108,8 +108,8 @@ def _search_probes(plan: Plan, rows: Any, kept: Mapping[str, Run]) -> Iterator[P
     by_cost = rows.sort_values("expanded", kind="stable")
     # The very cheapest may be too trivial to show anything, so a few others follow them.
     chosen = [
-        *by_cost.groupby(["problem", "variant"]).head(CHEAPEST).index,
-        *rows.groupby(["problem", "variant"]).head(OTHERS).index,
+        *by_cost.groupby(["problem", "variant"], observed=True).head(CHEAPEST).index,
+        *rows.groupby(["problem", "variant"], observed=True).head(OTHERS).index,
     ]
     seen = set()
     for row in _in_turns(rows.loc[list(dict.fromkeys(chosen))], MOST_ROWS):
@@ -124,7 +124,9 @@ def _search_probes(plan: Plan, rows: Any, kept: Mapping[str, Run]) -> Iterator[P
 
 def _in_turns(rows: Any, most: int) -> list[dict[str, Any]]:
     """The first row of each variant, then the second of each, so that all are reached in time."""
-    turns = rows.groupby(["problem", "variant"]).cumcount().sort_values(kind="stable")
+    turns = (
+        rows.groupby(["problem", "variant"], observed=True).cumcount().sort_values(kind="stable")
+    )
     rows = rows.loc[turns.index[:most]].astype(object)
     records: list[dict[str, Any]] = rows.where(rows.notna(), None).to_dict("records")
     return records
