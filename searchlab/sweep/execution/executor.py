@@ -82,7 +82,11 @@ class RayExecutor:
     def run(self) -> None:
         try:
             while self._fill():
-                ready, _ = self._ray.wait(list(self._flying), timeout=0.1, fetch_local=False)
+                # A wait looks at every batch, so on a large cluster it must give several.
+                streams, several = list(self._flying), 1 + len(self._flying) // 16
+                ready, _ = self._ray.wait(
+                    streams, num_returns=several, timeout=0.1, fetch_local=False
+                )
                 for stream in ready:
                     self._read(stream)
                 self._ledger.tick()
