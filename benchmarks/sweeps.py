@@ -72,6 +72,7 @@ def driver():
 
 
 def million():
+    warm_up(*SMALL)
     folder, began, peak = new_folder(), time.perf_counter(), 0
     with Family(
         command("run", *SMALL, f"problem.count={sized(250_000, 5)}", f"out={folder}")

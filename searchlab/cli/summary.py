@@ -1,7 +1,7 @@
-"""The tables that end a sweep. A folder may have millions of rows, so each step reads few columns."""
+"""The tables that end a sweep. A folder may have millions of rows, so they are read in batches."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas
@@ -15,7 +15,7 @@ from searchlab.rows.reading import parts, read_columns, read_part
 from searchlab.sweep.planning.plan import Plan
 from searchlab.wording import counted
 
-ROWS_AT_ONCE = 100_000
+ROWS_AT_ONCE = 250_000
 _MOST_PROBLEMS = 20
 _MEAN_COLUMNS = (
     "problem variant algorithm heuristic w status expanded generated value leaves seconds ebf "
@@ -36,10 +36,20 @@ _SPREADS = {
 }
 
 
+class _Remarkable(NamedTuple):
+    """What the remarks under the tables need."""
+
+    instances: Any  # by problem: how many there are, and of how many the optimum is known
+    unsolved: Any
+    disagreements: Any  # with the published costs
+    impossible: Any
+
+
 def print_summary(plan: Plan) -> str | None:
     """Gives the message about the folder's impossible rows, if it has any."""
     means, games = _means(plan.folder)
-    rows = _read(plan.folder, _COST_COLUMNS)
+    batches = _batches(plan.folder, _COST_COLUMNS, ["problem", "instance"])
+    found = _Remarkable(*map(pandas.concat, zip(*map(_remarkable, batches), strict=True)))
     for part in plan.parts[:_MOST_PROBLEMS]:
         label = part.instances.label
         if len(table := means[means["problem"] == label]):
@@ -47,50 +57,52 @@ def print_summary(plan: Plan) -> str | None:
             variants = [entry.variant for entry in part.entries]
             order = [each.label.removesuffix(f" seed={each.seed}") for each in variants]
             _print_means(table, order, label in games)
-            _print_remarks(_where(rows, rows["problem"] == label), label in games)
+            _print_remarks(
+                _Remarkable(*(each[each["problem"] == label] for each in found)), label in games
+            )
     say("\nNodes, seconds and branching are geometric means over each variant's solved runs.")
-    if errors := int((rows["status"] == "error").sum()):
+    if errors := int((found.unsolved["status"] == "error").sum()):
         _print_first_error(plan.folder, errors)
-    say(f"{counted(len(rows), 'row')}: pandas.read_parquet({str(plan.folder)!r})")
-    return _alarm(rows)
-
-
-def _read(folder: Folder, columns: list[str]) -> Any:
-    """A column at a time goes from Arrow to pandas, so that no more than one is held twice."""
-    table, converted = read_columns(folder, columns), {}
-    for name in columns:
-        pyarrow.default_memory_pool().release_unused()
-        converted[name] = table.select([name]).to_pandas(use_threads=False)[name]
-        table = table.drop_columns(name)
-    return pandas.DataFrame(converted, copy=False)
-
-
-def _where(rows: Any, is_wanted: Any) -> Any:
-    return rows if is_wanted.all() else rows[is_wanted]
+    say(f"{counted(int(means['runs'].sum()), 'row')}: pandas.read_parquet({str(plan.folder)!r})")
+    return impossible.describe(found.impossible.sort_index())
 
 
 def _means(folder: Folder) -> tuple[Any, set[str]]:
     """The summary of every problem and variant, and the problems that are games."""
-    rows = _read(folder, _MEAN_COLUMNS)
-    batches = _batches(rows, ["problem", "algorithm", "heuristic", "w"])
-    means = pandas.concat(map(analysis.summary, batches))
-    return means, set(rows.loc[rows["leaves"].notna(), "problem"].unique())
+    means, games = [], set[str]()
+    for rows in _batches(folder, _MEAN_COLUMNS, ["problem", "algorithm", "heuristic", "w"]):
+        means.append(analysis.summary(rows))
+        games.update(rows.loc[rows["leaves"].notna(), "problem"].unique())
+    return pandas.concat(means), games
 
 
-def _alarm(rows: Any) -> str | None:
-    found = pandas.concat(map(impossible.find, _batches(rows, ["problem", "instance"])))
-    return impossible.describe(found.sort_index())
+def _remarkable(rows: Any) -> _Remarkable:
+    """Of rows that include every run of their instances."""
+    known = rows.assign(known=rows["instance"].where(rows["optimal_cost"].notna()))
+    counts = known.groupby("problem", observed=True)[["instance", "known"]].nunique()
+    unsolved = rows.loc[
+        rows["status"] != "solved", "problem variant status cost suboptimality".split()
+    ]
+    disagreements = analysis.published_disagreements(rows)
+    return _Remarkable(counts.reset_index(), unsolved, disagreements, impossible.find(rows))
 
 
-def _batches(rows: Any, keys: list[str]) -> Iterator[Any]:
+def _batches(folder: Folder, columns: list[str], keys: list[str]) -> Iterator[Any]:
     """About `ROWS_AT_ONCE` rows at a time. Those that agree in the keys stay together."""
-    count = len(rows) // ROWS_AT_ONCE + 1
-    numbers = np.zeros(len(rows), np.uint16)
-    for begin in range(0, len(rows), ROWS_AT_ONCE):
-        some = rows.iloc[begin : begin + ROWS_AT_ONCE][keys]
-        numbers[some.index] = pandas.util.hash_pandas_object(some, index=False) % count
-    for number in np.unique(numbers) if len(rows) else [0]:
-        yield _where(rows, numbers == number)
+    groups = (
+        read_columns(folder, keys)
+        .to_pandas()
+        .groupby(keys, observed=True, dropna=False, sort=False)
+        .ngroup()
+        .to_numpy()
+    )
+    before = np.cumsum(sizes := np.bincount(groups)) - sizes
+    numbers = (before // ROWS_AT_ONCE).astype(np.uint16)[groups]
+    del groups, before, sizes
+    for number in np.unique(numbers) if len(numbers) else [0]:
+        pyarrow.default_memory_pool().release_unused()
+        rows = read_columns(folder, columns, numbers == number).to_pandas(use_threads=False)
+        yield rows.set_axis(np.flatnonzero(numbers == number))
 
 
 def _print_first_error(folder: Folder, count: int) -> None:
@@ -119,16 +131,14 @@ def _print_means(table: Any, order: list[str], is_game: bool) -> None:
             say(words.format(table[column].max()))
 
 
-def _print_remarks(rows: Any, is_game: bool) -> None:
+def _print_remarks(found: _Remarkable, is_game: bool) -> None:
     if not is_game:
-        known = rows.loc[rows["optimal_cost"].notna(), "instance"].nunique()
-        instances = counted(rows["instance"].nunique(), "instance")
-        say(f"The optimum is known for {known:,} of {instances}.")
-    is_unsolved = rows["status"] != "solved"
-    if is_unsolved.any():
-        unsolved = rows.loc[is_unsolved, "status"].astype("str").value_counts()
-        say(f"Not solved: {', '.join(f'{n:,} {status}' for status, n in unsolved.items())}.")
-    if len(cut := rows.loc[is_unsolved & rows["cost"].notna(), ["variant", "suboptimality"]]):
+        instances, known = (int(found.instances[name].sum()) for name in ("instance", "known"))
+        say(f"The optimum is known for {known:,} of {counted(instances, 'instance')}.")
+    if len(unsolved := found.unsolved):
+        counts = unsolved["status"].astype("str").value_counts()
+        say(f"Not solved: {', '.join(f'{n:,} {status}' for status, n in counts.items())}.")
+    if len(cut := unsolved[unsolved["cost"].notna()]):
         mean = _fixed(cut["suboptimality"].mean(), 3)
         quality = f", with a mean suboptimality of {mean}" if mean else ""
         say(f"Of those, {len(cut):,} had found a solution{quality}.")
@@ -136,12 +146,12 @@ def _print_remarks(rows: Any, is_game: bool) -> None:
             each = cut.groupby("variant", observed=True)["suboptimality"].agg(["size", "mean"])
             cells = [[name, f"{n:,}", _fixed(m, 3)] for name, n, m in sorted(each.itertuples())]
             print_table(["variant", "cut short", "subopt."], cells)
-    if len(wrong := analysis.published_disagreements(rows)):
+    if len(wrong := found.disagreements):
         first = wrong.iloc[0]
-        found = figure(first["optimal_cost"]) or "no path"
+        optimum = figure(first["optimal_cost"]) or "no path"
         say(
             f"The published cost disagrees on {counted(len(wrong), 'instance')}, such as "
-            f"{first['instance']}: {figure(first['published_cost'])} against {found}.",
+            f"{first['instance']}: {figure(first['published_cost'])} against {optimum}.",
             "yellow",
         )
 

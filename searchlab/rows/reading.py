@@ -156,9 +156,16 @@ def _opened(path: File) -> Iterator[tuple[Any, int]]:
         raise InputError(f"{path} cannot be read: {reason}") from None
 
 
-def read_columns(folder: Folder, columns: list[str]) -> Any:
-    """Some columns of all the rows. Text that repeats is kept once, and is categorical in pandas."""
-    tables = [_compact(read_part(path, columns)) for path in parts(folder)]
+def read_columns(folder: Folder, columns: list[str], is_wanted: Any = None) -> Any:
+    """Some columns of all the rows, or of those that `is_wanted` marks.
+
+    Text that repeats is kept once, and is categorical in pandas.
+    """
+    tables, end = [], 0
+    for path in parts(folder):
+        table = read_part(path, columns)
+        begin, end = end, end + len(table)
+        tables.append(_compact(table if is_wanted is None else table.filter(is_wanted[begin:end])))
     return pyarrow.concat_tables(tables or [_compact(arrow_schema().empty_table().select(columns))])
 
 
