@@ -1,6 +1,7 @@
 """The one schema of result rows. docs/results.md says what each column means."""
 
 import functools
+import math
 from typing import Any
 
 from searchlab.engine.runtime.limits import Status
@@ -55,7 +56,8 @@ def arrow_schema() -> Any:
     import pandas
     import pyarrow
 
-    with pandas.option_context("future.infer_string", True):  # as it is from pandas 3 on
-        empty = pandas.DataFrame({name: pandas.Series(dtype=COLUMNS[name]) for name in COLUMNS})
+    text = pandas.StringDtype(na_value=math.nan)  # which "str" means only from pandas 3 on
+    types = {name: text if dtype == _TEXT else dtype for name, dtype in COLUMNS.items()}
+    empty = pandas.DataFrame({name: pandas.Series(dtype=dtype) for name, dtype in types.items()})
     schema = pyarrow.Schema.from_pandas(empty, preserve_index=False)
     return schema.with_metadata({**schema.metadata, VERSION_KEY: str(FORMAT_VERSION)})

@@ -23,6 +23,8 @@ WAITING = "waiting for the cluster to add a node with a core"
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 # Without this, Ray on Linux swaps 127.0.0.1 for the machine's address on its network.
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+# Before 2.61, Ray would try a wrong token 20 times, for many seconds each.
+_FEW_TRIES = {"RAY_NUM_REDIS_GET_RETRIES": "2"}
 # Ray's private names, which any release may change.
 _DASHBOARD = "ray._private.node.Node.start_api_server"
 _USES_NETWORK = "ray._private.ray_constants.ENABLE_RAY_CLUSTER"
@@ -51,7 +53,7 @@ def connected(
         yield
         return
     with ExitStack() as stack:
-        stack.enter_context(mock.patch.dict(os.environ, _QUIET))
+        stack.enter_context(mock.patch.dict(os.environ, _QUIET | (_FEW_TRIES if address else {})))
         if not address:
             stack.enter_context(_private_settings())
         import ray
