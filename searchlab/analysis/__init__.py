@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from searchlab.analysis.anytime import *  # noqa: F403
     from searchlab.analysis.anytime_plots import *  # noqa: F403
     from searchlab.analysis.averaging import *  # noqa: F403
+    from searchlab.analysis.branching import *  # noqa: F403
     from searchlab.analysis.comparison_plots import *  # noqa: F403
     from searchlab.analysis.depth_plots import *  # noqa: F403
     from searchlab.analysis.depths import *  # noqa: F403
@@ -28,6 +29,7 @@ else:
         "anytime": "incumbents cut_short anytime_profile",
         "anytime_plots": "anytime_plot",
         "averaging": "spread",
+        "branching": "effective_branching_factor nodes_generated",
         "depths": "by_depth predicted_nodes",
         "paired": "significance",
         "remarks": "notices",

@@ -7,6 +7,7 @@ import numpy as np
 from pandas import DataFrame
 
 from searchlab.analysis import canvas, depths
+from searchlab.analysis.branching import tree_size
 from searchlab.analysis.canvas import GREY, SMALL, Chart, Style
 
 _CURVE = {"color": GREY, "linewidth": 0.7, "alpha": 0.7, "zorder": 1}
@@ -30,7 +31,7 @@ def depth_plot(rows: DataFrame) -> Chart:
             if variant in predicted.index:
                 row = predicted.loc[variant]
                 ahead = np.linspace(row["deepest"], row["depth"], 12)
-                axes.plot(ahead, depths.tree_size(row["branching"], ahead), **style | _PREDICTED)
+                axes.plot(ahead, tree_size(row["branching"], ahead), **style | _PREDICTED)
                 note = {"predicted": {"color": GREY} | _PREDICTED}
         canvas.whole_numbers(axes.xaxis)
         canvas.logarithmic(axes.yaxis)
@@ -84,7 +85,7 @@ def _branching_curves(axes: Any, runs: DataFrame) -> None:
         lengths = np.array([float(f"{length:.2g}") for length in lengths])
     bottom, top = np.cbrt(np.log(axes.get_ylim()))
     factors = np.exp(np.linspace(bottom, top, 600) ** 3)  # dense near 1
-    _draw_curves(axes, {f"L={n:g}": (depths.tree_size(factors, n), factors) for n in set(lengths)})
+    _draw_curves(axes, {f"L={n:g}": (tree_size(factors, n), factors) for n in set(lengths)})
     canvas.label(axes.xaxis, "T, nodes generated")
     canvas.label(axes.yaxis, "B, effective branching factor")
 
@@ -103,9 +104,7 @@ def _penetrance_curves(axes: Any, runs: DataFrame) -> None:
     most = max(runs["ebf"].quantile(0.98) - 1, 1 / longest)
     least = np.clip(runs["ebf"].quantile(0.02) - 1, 0.5 / longest, most / 8)
     factors = {1 + float(f"{excess:.1g}") for excess in np.geomspace(least, most * 1.3, 7)}
-    _draw_curves(
-        axes, {f"B={b:.7g}": (lengths, lengths / depths.tree_size(b, lengths)) for b in factors}
-    )
+    _draw_curves(axes, {f"B={b:.7g}": (lengths, lengths / tree_size(b, lengths)) for b in factors})
     canvas.label(axes.xaxis, "L, length of the solution found")
     canvas.label(axes.yaxis, "penetrance, L / T")
 

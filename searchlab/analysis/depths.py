@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from pandas import DataFrame
-from scipy.special import exprel
 
 from searchlab.analysis.averaging import by_instance
+from searchlab.analysis.branching import tree_size
 from searchlab.analysis.runs import geometric_means, plain
 from searchlab.errors import whole
 
@@ -58,13 +57,6 @@ def predicted_nodes(rows: DataFrame, depths: Iterable[int] | None = None) -> Dat
     table = table.explode("depth", ignore_index=True).dropna(subset="depth")
     table = table.astype({"depth": int, "deepest": int})
     return table.assign(predicted=tree_size(table["branching"], table["depth"]))
-
-
-def tree_size(branching: Any, depth: Any) -> Any:
-    """B + B² + … + B^depth, in a form that holds at B = 1."""
-    x = np.log(branching)
-    with np.errstate(over="ignore"):
-        return branching * depth * exprel(x * depth) / exprel(x)
 
 
 def _measured(rows: DataFrame) -> DataFrame:

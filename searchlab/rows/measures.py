@@ -27,7 +27,7 @@ class Optimum(NamedTuple):
 
 
 @functools.lru_cache(maxsize=1 << 14)  # short searches have few different counts
-def branching_factor(generated: int, length: int) -> float | None:
+def branching_factor(generated: float, length: int) -> float | None:
     """The B with B + B² + … + B^length = generated."""
     if length <= 0 or generated <= 0:
         return None

@@ -21,7 +21,8 @@ from searchlab.rows import measures
 from searchlab.rows.schema import COLUMNS
 
 FIGURES = [name for name in analysis.__all__ if name.endswith("_plot")]
-TABLES = sorted(set(analysis.__all__) - {*FIGURES, "report"})
+FORMULAS = ["effective_branching_factor", "nodes_generated"]
+TABLES = sorted(set(analysis.__all__) - {*FIGURES, *FORMULAS, "report"})
 GAME_COLUMNS = {"cost": None, "value": 0, "leaves": 16, "peak_stored": 5}  # searched 4 deep
 
 
