@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from searchlab.errors import unknown
+from searchlab.teaching.audit.html import as_html
 from searchlab.wording import for_json
 
 PROPERTIES = ("admissible", "consistent", "zero_at_goals")
@@ -116,6 +117,9 @@ class Audit:
         from searchlab.teaching.audit.text import described
 
         return described(self)
+
+    def _repr_html_(self) -> str:
+        return as_html(repr(self))
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints. States are text, and so are "inf" and "-inf", which JSON lacks."""
