@@ -1,8 +1,8 @@
 """`searchlab solve`"""
 
 import dataclasses
-import itertools
 import json
+import math
 import time
 import warnings
 from argparse import Namespace
@@ -13,9 +13,9 @@ from searchlab.api import solve_one
 from searchlab.cli import FAILED
 from searchlab.cli.printing import (
     complain,
+    console,
     figure,
     keeping_stdout_for,
-    print_table,
     print_yaml,
     say,
 )
@@ -27,17 +27,15 @@ from searchlab.solving.result import Result
 from searchlab.sweep.config import compose
 from searchlab.sweep.planning.plan import Plan, make_plan
 from searchlab.teaching.picture import destination
+from searchlab.teaching.trace import table
 from searchlab.usercode import generators
-from searchlab.wording import counted, for_json
+from searchlab.wording import for_json
 
 _FIGURES = (
     "meeting value cost length optimal_cost published_cost suboptimality bound lower_bound h_start "
     "expanded generated leaves reopened backtracks iterations peak_open peak_stored penetrance ebf seconds"
 )
-_HEADINGS = {"open": "OPEN", "closed": "CLOSED"}
-_UNPRINTED = ("open_f", "open_parents", "closed_parents", "depth")
-_EMPTY: tuple[Any, ...] = (None, [])
-_LIST_WIDTH, _SOLUTION_WIDTH = 60, 2000
+_SOLUTION_WIDTH = 2000
 
 
 def main(arguments: Namespace) -> int:
@@ -68,7 +66,8 @@ def main(arguments: Namespace) -> int:
         parsed = {name: json.loads(row[name] or "null") for name in encoding.JSON_COLUMNS}
         print(json.dumps(for_json(row | parsed | trace)))
     else:
-        _print_steps(steps or [], row, bool(result and result.trace_is_cut))
+        if result:
+            _print_steps(result)
         _print_row(row)
         if file:
             say(f"  {'picture':15} {file if result else 'not drawn'}")
@@ -130,41 +129,13 @@ def _print_row(row: dict[str, Any]) -> None:
         say(f"  {label:15} {figure(value)}")
 
 
-def _print_steps(steps: list[dict[str, Any]], row: dict[str, Any], is_cut: bool) -> None:
-    if not steps:
+def _print_steps(result: Result) -> None:
+    if not result.steps:
         return
-    filled = {name: value for step in steps for name, value in step.items() if value not in _EMPTY}
-    names = list(dict.fromkeys(name for step in steps for name in step))
-    names = [name for name in names if name in filled and name not in _UNPRINTED]
-    names = [name for name in names if name != "h" or row["heuristic"]]
-    cells = [[_cell(step, name) for name in names] for step in steps]
-    left = [n for n, name in enumerate(names) if isinstance(filled[name], str | list)]
-    print_table([_HEADINGS.get(name, name) for name in names], cells, left)
-    if is_cut:
-        say(f"These are the first {counted(len(steps), 'step')}; trace=N shows N.")
+    out = console()
+    columns = table.columns_of(result.steps, figure, table.unused_columns(result.heuristic))
+    for line in table.as_lines(columns, out.width if out.is_terminal else math.inf):
+        print(line)
+    if result.trace_is_cut:
+        say(table.cut_note(len(result.steps)))
     say()
-
-
-def _cell(step: dict[str, Any], name: str) -> str:
-    if not isinstance(entries := step.get(name), list):
-        return figure(entries)
-    if name == "open" and step.get("open_f") and step["f"] is not None:
-        entries = [
-            entry if f is None else f"{entry} ({figure(f)})"
-            for entry, f in zip(entries, step["open_f"], strict=True)
-        ]
-    parents = step["open_parents"] if name == "open" else [None] * len(entries)
-    separator = ", " if any(" " in entry for entry in entries) else " "
-
-    def first(count: int) -> str:
-        """Neighbours with the same parent name it once."""
-        groups = itertools.groupby(range(count), parents.__getitem__)
-        return "; ".join(
-            separator.join(entries[n] for n in group) + ("" if parent is None else f" ← {parent}")
-            for parent, group in groups
-        )
-
-    shown = min(1, len(entries))
-    while shown < len(entries) and len(first(shown + 1)) <= _LIST_WIDTH:
-        shown += 1
-    return first(shown) + (f" … {len(entries) - shown:,} more" if shown < len(entries) else "")

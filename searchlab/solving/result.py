@@ -4,9 +4,10 @@ import contextlib
 import dataclasses
 import time
 from functools import cached_property
+from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, overload
 
 from searchlab.engine.declaration import Variant
 from searchlab.engine.runtime.limits import Limits
@@ -18,6 +19,10 @@ from searchlab.problems.python.frozen import thawed
 from searchlab.rows import encoding, identity, impossible, measures, schema
 from searchlab.solving import reference, variants
 from searchlab.solving.search import Outcome
+from searchlab.wording import visible
+
+_MAIN_FIGURES = ("cost", "value", "length", "expanded", "generated", "seconds")
+_SOLUTION_WIDTH = 2000
 
 
 class Recording(Protocol):
@@ -27,7 +32,9 @@ class Recording(Protocol):
 
     @property
     def steps(self) -> list[dict[str, Any]] | None: ...
+    def data_frame(self, result: Result) -> Any: ...
     def draw(self, result: Result, file: object) -> Path: ...
+    def stepper(self, result: Result) -> object: ...
 
 
 @dataclasses.dataclass(repr=False, eq=False)
@@ -82,15 +89,20 @@ class Result:
     @cached_property
     def trace(self) -> Any:
         """A DataFrame with a row a step, if the search was traced."""
-        import pandas
+        return self._recording.data_frame(self) if self._recording else None
 
-        return None if self.steps is None else pandas.DataFrame(self.steps)
+    @overload
+    def picture(self) -> object: ...
+    @overload
+    def picture(self, file: str | PathLike[str]) -> Path: ...
+    def picture(self, file: str | PathLike[str] | None = None) -> object:
+        """Draw a traced search: a .html file steps through it, and .png and .svg show its end.
 
-    def picture(self, file: str | PathLike[str]) -> Path:
-        """Draw a traced search: .html steps through it, and .png and .svg show its last frame."""
+        Without a file, it gives the stepper for a notebook to display.
+        """
         if not self._recording:
             raise InputError("a picture needs a traced search: solve(..., trace=True)")
-        return self._recording.draw(self, file)
+        return self._recording.stepper(self) if file is None else self._recording.draw(self, file)
 
     def row(self) -> dict[str, Any]:
         """As a sweep would store it."""
@@ -108,10 +120,28 @@ class Result:
         return sorted({*schema.COLUMNS, "path", "picture", "row", "solved", "trace"})
 
     def __repr__(self) -> str:
-        shown = ("cost", "value", "length", "expanded", "generated", "seconds")
-        known = {key: value for key in shown if (value := getattr(self, key)) is not None}
-        figures = [f"{key}={value:.{10 if value % 1 else 16}g}" for key, value in known.items()]
+        figures = [f"{key}={value:.{10 if value % 1 else 16}g}" for key, value in self._figures()]
         return f"<Result of {self._variant.label}: {', '.join([self.status, *figures])}>"
+
+    def _repr_html_(self) -> str:
+        """For a notebook. It leaves out the columns that would start a proof of the optimum."""
+        known = {key: self._plain.get(key) for key in ("problem", "instance", "variant", "status")}
+        if (solution := self._plain.get("solution")) is not None:
+            known["solution"] = solution[:_SOLUTION_WIDTH] + " …" * (
+                len(solution) > _SOLUTION_WIDTH
+            )
+        for key, value in (*self._figures(), *self.metrics.items()):
+            label = f"metrics.{key}" if key in known else key
+            known[label] = f"{value:,.{3 if key == 'seconds' else 12}g}"
+        rows = "".join(
+            f"<tr><th style='text-align:left'>{escape(visible(key))}</th>"
+            f"<td style='text-align:left'>{escape(visible(value))}</td></tr>"
+            for key, value in known.items()
+        )
+        return f"<table class='tex2jax_ignore mathjax_ignore'>{rows}</table>"
+
+    def _figures(self) -> list[tuple[str, float]]:
+        return [(key, value) for key in _MAIN_FIGURES if (value := getattr(self, key)) is not None]
 
     def _detach(self, holds_users_objects: bool) -> None:
         """Work out now whatever depends on the user's objects or code, which may change later.

@@ -287,7 +287,10 @@ def test_the_command_draws_and_prints_no_table(cli, solve_json, here):
     status, printed = cli("solve", "problem=romania", "picture=Zürich.HTML")
     assert status == 0 and "OPEN" not in printed and "Zürich.HTML" in printed
     row = solve_json("problem=romania", "algorithm=bfs", "picture=Zürich.HTML")
-    assert "trace" not in row and "<h1>bfs</h1>" in (here / "Zürich.HTML").read_text()
+    assert (
+        "trace" not in row
+        and "Breadth-first search on romania</h1>" in (here / "Zürich.HTML").read_text()
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The table of a traced search, against searches worked by hand and against what the search then did."""
 
+import re
 import time
 
 import pytest
@@ -117,3 +118,65 @@ def test_a_users_algorithm_has_the_trace_of_the_built_in_one():
         return None
 
     assert solve("romania", mine, trace=True).steps == solve("romania", trace=True).steps
+
+
+def test_focal_search_shows_d_and_orders_open_by_it(cli):
+    """On open ground with four moves, d is the Manhattan distance."""
+    keys = {"size": 9, "walls": 0, "moves": 4, "start": "0 0", "goal": "5 3"}
+    for step in solve("grid", "focal", w=2, trace=True, **keys).steps:
+        cells = [map(int, re.findall(r"\d+", cell)) for cell in [step["node"], *step["open"]]]
+        assert [step["d"], *step["open_d"]] == [abs(5 - x) + abs(3 - y) for x, y in cells]
+    steps = solve("romania", "focal", w=1.5, trace=True).steps
+    assert [step["open"][0] for step in steps[:-1]] == [step["node"] for step in steps[1:]]
+    assert steps[1]["open_f"][0] > min(steps[1]["open_f"])
+    printed = cli("solve", "problem=romania", "algorithm=ees", "w=1.5", "trace=true")[1]
+    assert "d" in printed.split("\n")[0].split() and ", d=" in printed
+
+
+@pytest.fixture
+def terminal(cli, monkeypatch):
+    """The lines of a trace in a terminal of some width."""
+
+    def terminal(width, *words):
+        monkeypatch.setenv("TTY_COMPATIBLE", "1")
+        monkeypatch.setenv("TERM", "xterm")
+        monkeypatch.setenv("COLUMNS", str(width))
+        return cli("solve", "reference.seconds=0", *words)[1].split("\n\n")[0].split("\n")
+
+    return terminal
+
+
+def test_a_pipe_gets_whole_lists(cli):
+    last = solve("tiles", "bfs", depth=10, instance=1, trace=True).steps[-1]
+    words = "problem=tiles problem.depth=10 instances=1 algorithm=bfs trace=true"
+    printed = cli("solve", *words.split())[1]
+    assert "more" not in printed and len(last["open"]) > 30
+    assert all(board in printed.split("\n")[51] for board in last["open"] + last["closed"])
+
+
+@pytest.mark.parametrize("width", [60, 80, 120, 400])
+def test_a_terminal_gets_whole_lists_when_they_fit(terminal, width):
+    lines = terminal(width, "problem=romania", "trace=true")
+    assert max(map(len, lines)) <= width and (len(lines) == 2 + 6) == (width == 400)
+    assert (
+        "Rimnicu Vilcea (413), Fagaras (415) ← Sibiu; Timisoara (447), Zerind (449) ← Arad; "
+        "Oradea (671) ← Sibiu"
+    ) in " ".join(" ".join(lines).split())
+    assert "more" not in "".join(lines)
+
+
+@pytest.mark.parametrize(("width", "size"), [(80, 3), (100, 3), (80, 4), (50, 4), (50, 5)])
+def test_a_board_is_never_broken_within_a_row(terminal, width, size):
+    start = [1, 2, size + 2, *range(3, size + 2), 0, *range(size + 3, size**2)]
+    start = f"problem.start={' '.join(map(str, start))}"
+    lines = terminal(width, "problem=tiles", start, "heuristic=misplaced", "trace=true")
+    assert max(map(len, lines)) <= width
+    rows = [row for line in lines for row in re.findall(r"(?<=/)[\d ]*?(?=/|  |[,;←…]|$)", line)]
+    assert {len(row.split()) for row in rows} - {0} == {size}
+
+
+def test_a_long_list_counts_what_it_leaves_out(terminal, write):
+    write("g.csv", "from,to\n" + "".join(f"S,n{n}\n" for n in range(500)))
+    keys = "problem.file=g.csv", "problem.start=S", "problem.goal=n499", "algorithm=bfs"
+    text = "\n".join(terminal(80, "problem=graph", *keys, "trace=1"))
+    assert len(re.findall(r"n\d+", text)) + int(re.search(r"… (\d+) more", text)[1]) == 500

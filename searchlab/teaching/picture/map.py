@@ -53,7 +53,7 @@ def map_stage(timeline: Timeline, map_frames: MapFrames) -> Stage:
             if mark.caption and not LOOKS[mark.status].faded:
                 (x, y), (name, _, value) = (
                     timeline.nodes[node].state,
-                    mark.caption[0].partition("="),
+                    mark.caption[0].split()[0].partition("="),
                 )
                 changes[_FIGURES, y * columns + x] = at((x, y), _figure(value, cell))
                 figure = figure or name

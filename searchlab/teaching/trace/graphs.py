@@ -131,7 +131,9 @@ class GraphView(View):
         entry, side, outcome = step.entry, self._side_of(step), step.outcome or "not expanded"
         waiting, closed, text = side.open(), side.closed(), _told(step)
         row: Row = {"node": entry.text, "parent": entry.parent_text, "depth": entry.depth}
-        row |= {"g": entry.g, "h": entry.h, "f": step.f, "outcome": outcome}
+        row |= {"g": entry.g, "h": entry.h, "f": step.f}
+        row |= {} if side.focal is None else {"d": entry.d}
+        row["outcome"] = outcome
         if len(self.sides) == 2:
             best = self.context.search.run.best_cost
             row = {"side": "backward" if step.is_backward else "forward"} | row
@@ -146,6 +148,8 @@ class GraphView(View):
             "repaired": step.repaired,
             "pruned": step.pruned,
         }
+        if side.focal is not None:
+            row["open_d"] = [each.d for each in waiting]
         lists = self.lists()  # which also draws the entry
         self.timeline.step(text, entry.card, lists)
         self.context.add_row(row)
@@ -173,6 +177,8 @@ class GraphView(View):
             for entry in sorted(changed, key=lambda entry: entry.depth):
                 status = self.name(entry.status, number)
                 caption = self.caption(entry.g, entry.h, entry.f)
+                if entry.d is not None and caption:
+                    caption = f"{caption[0]} d={brief(entry.d)}", *caption[1:]
                 if entry.card >= 0:
                     self.timeline.change(entry.card, status, caption)
                 elif entry.parent:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from searchlab.engine.nodes.node import Node
+from searchlab.engine.queues.focal import FocalList
+from searchlab.engine.space import exceeds
 
 OPEN, CLOSED = "OPEN", "CLOSED"
 
@@ -24,6 +26,7 @@ class Entry:
     since: int  # when it became open, or closed
     status: str = OPEN
     f: float | None = None  # its latest priority, in the problem's units
+    d: float | None = None  # the moves to go, if a focal list orders by them
     propagates: bool = False  # it is closed, and has yet to pass its cheaper g on
     card: int = -1  # its node in the timeline, once it is drawn
     places: dict[int, tuple[float, ...]] = field(default_factory=dict)  # its sort key in each list
@@ -41,6 +44,7 @@ class GraphLists:
         self.entries: dict[int, Entry] = {}  # by the node's number, the oldest first
         self.changed: dict[Entry, None] = {}  # since they were last drawn
         self.has_stack = False
+        self.focal: FocalList | None = None
         self._lists: list[int] = []  # the one that was last popped from comes first
         self._clock = itertools.count()
 
@@ -73,6 +77,8 @@ class GraphLists:
         else:
             entry.places[id(open_list)] = priority, tie, age
             entry.f = priority / open_list.scale
+        if isinstance(open_list, FocalList):
+            self.focal, entry.d = open_list, tie
 
     def pop(self, open_list: Any, entry: Entry) -> None:
         """Take it off one list."""
@@ -102,9 +108,19 @@ class GraphLists:
                     return rank, *entry.places[each]
             return math.inf, entry.since
 
-        return sorted((e for e in self.entries.values() if e.status == OPEN), key=place)
+        waiting = sorted((e for e in self.entries.values() if e.status == OPEN), key=place)
+        return _focal_first(waiting, self.focal) if self.focal is not None else waiting
 
     def closed(self) -> list[Entry]:
         """The one that was closed last comes first."""
         closed = (entry for entry in self.entries.values() if entry.status == CLOSED)
         return sorted(closed, key=lambda entry: -entry.since)
+
+
+def _focal_first(waiting: list[Entry], focal: FocalList) -> list[Entry]:
+    """Those whose f is within w of the lowest come first, in the order of d."""
+    costs = {entry: entry.places[id(focal)][0] for entry in waiting if id(focal) in entry.places}
+    lowest = min(costs.values(), default=0.0)
+    limit = max(lowest, focal.w * lowest) if focal.w > 1 else lowest
+    within = {entry for entry, cost in costs.items() if not exceeds(cost, limit)}
+    return sorted(waiting, key=lambda entry: (0, entry.d) if entry in within else (1, 0))

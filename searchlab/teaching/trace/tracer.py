@@ -8,7 +8,7 @@ import functools
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from searchlab.engine.compiling import kernels
 from searchlab.engine.declaration import Algorithm, Variant
@@ -27,6 +27,7 @@ from searchlab.errors import flag, whole
 from searchlab.problems.grid.problem import GridProblem
 from searchlab.problems.problem import Problem
 from searchlab.solving.result import Result
+from searchlab.teaching.trace import table
 from searchlab.teaching.trace.and_or import AndOrView
 from searchlab.teaching.trace.games import GameView
 from searchlab.teaching.trace.graphs import GraphView, ThreeListsView
@@ -35,6 +36,9 @@ from searchlab.teaching.trace.paths import BestFirstView, WalkView
 from searchlab.teaching.trace.states import StatesView
 from searchlab.teaching.trace.timeline import Timeline
 from searchlab.teaching.trace.view import Context, Row, View
+
+if TYPE_CHECKING:
+    from searchlab.teaching.picture.drawing import Picture
 
 USUAL_STEPS, MAX_STEPS = 50, 2000
 TREE_STEPS, MAP_STEPS, NODES_A_STEP = 200, 500, 3  # in a picture, unless `trace` is a number
@@ -112,9 +116,24 @@ class Tracer:
         else:
             self.has_more_steps = True
 
+    def data_frame(self, result: Result) -> Any:
+        """The table, if one was asked for."""
+        from searchlab.teaching.trace.data_frame import Trace
+
+        if self.steps is None:
+            return None
+        frame = Trace(self.steps)
+        note = table.cut_note(len(frame)) * self.has_more_steps
+        frame.attrs = {"hidden": table.unused_columns(result.heuristic), "note": note}
+        return frame
+
     def draw(self, result: Result, file: object) -> Path:
         """Write the picture."""
-        from searchlab.teaching.picture.drawing import write_picture
+        return self.stepper(result).write(file)
+
+    def stepper(self, result: Result) -> Picture:
+        """The picture, which a notebook displays as a page to step through."""
+        from searchlab.teaching.picture.drawing import Picture
 
         if not self.timeline.frames:
             self.timeline.add(None, self.problem.start, "not searched")
@@ -122,7 +141,7 @@ class Tracer:
             self.timeline.summary(*_ending(result.status, text), {})
             if self.map_frames:
                 self.map_frames.add_frame([])
-        return write_picture(file, result, self.problem, self.timeline, self.map_frames)
+        return Picture(result, self.problem, self.timeline, self.map_frames)
 
 
 class _TracedRun:
