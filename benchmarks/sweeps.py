@@ -103,7 +103,7 @@ def scaling():
 
 def kills():
     """Kill the driver, a Ray worker or a searching process at random moments, and resume."""
-    work = "problem=tiles", f"problem.count={sized(1500, 3)}", "algorithm=bfs,astar,idastar"
+    work = "problem=tiles", f"problem.count={sized(3000, 3)}", "algorithm=bfs,astar,idastar"
     undisturbed, rng, killed, outcomes = new_folder(), random.Random(0), Counter(), Counter()
     warm_up(*work, "instances=1")
     subprocess.run(command("run", *work, f"out={undisturbed}"), check=True, capture_output=True)
@@ -112,7 +112,9 @@ def kills():
         while status != 0:
             with Family(command("run", *work, f"out={folder}")) as run:
                 while run.process.poll() is None and killed.total() < sized(200, 1):
-                    time.sleep(rng.uniform(0, 2.5))
+                    if rng.random() < sized(0.9, 0):  # else it may well be starting up
+                        until(lambda run=run: run.members(VICTIMS[2]) or not run.members())
+                    time.sleep(rng.uniform(0, 1.5))
                     if members := run.members(victim := rng.choice(VICTIMS)):
                         with contextlib.suppress(psutil.NoSuchProcess):
                             rng.choice(members).kill()
