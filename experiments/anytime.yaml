@@ -1,4 +1,4 @@
-# How good a solution does each anytime method have, after so many expansions?
+# How good is each anytime algorithm's best solution after a given number of expansions?
 problem: korf100
 instances: 1-25
 algorithm: [astar, awastar, arastar]

@@ -1,4 +1,4 @@
-# With no heuristic, what do the classic methods pay in nodes, in memory and in solution length?
+# With no heuristic, how do the classic algorithms compare in nodes, memory and solution length?
 problem:
   size: 3
   depth: 16

@@ -1,4 +1,4 @@
-# Which method finds a solution within w of the optimum with the fewest nodes, and on what problem?
+# Which algorithm needs the fewest nodes to find a solution of at most w times the optimal cost?
 algorithm: [astar, focal, ees, dps]
 w: [1.2, 2]
 limits: {expanded: 300000}

@@ -1,4 +1,4 @@
-# As the heuristic weakens, from what point does searching from both ends beat A*?
+# How weak must the heuristic be before bidirectional search beats A*?
 problem: pancake
 algorithm: [astar, mm, nbs, bae]
 sweep:

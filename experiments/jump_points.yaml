@@ -1,4 +1,4 @@
-# On what kind of map does jump point search save most?
+# On what kind of map does jump point search save the most nodes and time?
 problem: grid
 algorithm: [astar, jps]
 sweep:

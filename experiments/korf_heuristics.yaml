@@ -1,4 +1,4 @@
-# What is a stronger heuristic worth to IDA* on Korf's 100, in nodes and in time?
+# How many nodes, and how much time, does a stronger heuristic save IDA* on Korf's 100?
 problem: korf100
 algorithm: idastar
 heuristic: [manhattan, linear_conflict, pdb]

@@ -1,4 +1,4 @@
-# How much do Nilsson's three heuristics save on the 8-puzzle, and what does the third give up?
+# How many nodes do Nilsson's three heuristics save on the 8-puzzle, and are the solutions optimal?
 problem:
   goal: 1 2 3 8 0 4 7 6 5
   count: 200

@@ -1,4 +1,4 @@
-# How many backtracks does a good order of the rules save on N queens, and how many does jumping?
+# On N queens, how many backtracks are saved by a good order of moves, and how many by backjumping?
 sweep:
   - problem: queens
     problem.size: [4, 8, 12, 16, 20, 24]

@@ -1,4 +1,4 @@
-# What do a better heuristic and a higher weight save on the 8-puzzle, and at what cost?
+# Do a better heuristic and a higher weight save nodes on the 8-puzzle, and do solutions get longer?
 problem:
   size: 3
   count: 50

@@ -1,4 +1,4 @@
-# Under the same bound, does a weight that varies along the path beat a constant one?
+# For the same guarantee, does a weight that varies along the path need fewer nodes than a fixed one?
 problem: korf100
 heuristic: linear_conflict
 w: [1.5, 2, 3]

@@ -1,4 +1,4 @@
-# What does a higher weight save and cost, and is it worth reopening closed nodes?
+# How does a higher weight change the nodes and the solution's cost, and does reopening nodes help?
 w: [1.5, 2, 3, 5]
 reopen: [always, never]
 sweep:

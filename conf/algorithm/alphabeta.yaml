@@ -1,4 +1,4 @@
 name: alphabeta
-bound: null       # the depth at which the heuristic stands in for the value
-width: null       # try only this many moves, the best by the heuristic
-unordered: false  # true tries the moves in the problem's order, not the heuristic's
+bound: null       # how many moves to look ahead; the heuristic then estimates the value
+width: null       # in each position, try only this many of the moves that look best
+unordered: false  # true tries the moves in the problem's order, not sorted by the heuristic

@@ -1,4 +1,4 @@
 name: astar
-tree: false    # true keeps no CLOSED, and avoids only ancestors
-horizon: null  # D of the weightings by depth; by default the start's h in steps
-duplicates: auto  # look for them when generated (eager) or when selected (lazy)
+tree: false    # true is tree search: no CLOSED list, and only states on a node's own path are skipped
+horizon: null  # D in the weightings pohl and inverse_depth; null estimates the solution's length from h
+duplicates: auto  # find them when a node is generated (eager) or selected (lazy); auto chooses

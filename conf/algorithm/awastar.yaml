@@ -1,2 +1,2 @@
 name: awastar
-duplicates: auto  # look for them when generated (eager) or when selected (lazy)
+duplicates: auto  # find them when a node is generated (eager) or selected (lazy); auto chooses

@@ -1,2 +1,2 @@
 name: backjump
-bound: null    # the longest solution allowed
+bound: null    # the depth bound: the most moves that a solution may have

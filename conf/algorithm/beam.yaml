@@ -1,2 +1,2 @@
 name: beam
-width: 100
+width: 100  # how many nodes are expanded at each depth

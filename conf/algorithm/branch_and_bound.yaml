@@ -1,2 +1,2 @@
 name: branch_and_bound
-bound: null    # the longest solution allowed
+bound: null    # the depth bound: the most moves that a solution may have

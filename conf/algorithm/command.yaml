@@ -1,3 +1,3 @@
 name: command
 command: null   # another program and its arguments, as in ./solver {instance} {w}
-patterns: null  # regular expressions by name, unless its last line of output is JSON
+patterns: null  # regular expressions that find the cost and counts in its output; not needed for JSON

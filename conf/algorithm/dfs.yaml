@@ -1,3 +1,3 @@
 name: dfs
-bound: null    # the longest solution allowed
-tree: false    # true keeps no CLOSED, and avoids only ancestors
+bound: null    # the depth bound: the most moves that a solution may have
+tree: false    # true is tree search: no CLOSED list, and only states on a node's own path are skipped

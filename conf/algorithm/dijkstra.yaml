@@ -1,4 +1,4 @@
 # Another name for ucs
 name: ucs
-tree: false    # true keeps no CLOSED, and avoids only ancestors
-duplicates: auto  # look for them when generated (eager) or when selected (lazy)
+tree: false    # true is tree search: no CLOSED list, and only states on a node's own path are skipped
+duplicates: auto  # find them when a node is generated (eager) or selected (lazy); auto chooses

@@ -1,2 +1,2 @@
 name: greedy
-tree: false    # true keeps no CLOSED, and avoids only ancestors
+tree: false    # true is tree search: no CLOSED list, and only states on a node's own path are skipped

@@ -1,2 +1,2 @@
 name: hill_climbing
-sideways: 100  # the most moves in a row that leave h as it is
+sideways: 100  # how many moves in a row may leave h unchanged

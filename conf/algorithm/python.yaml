@@ -1,3 +1,3 @@
 name: python
-target: null   # mine.py:search. Each of its keyword parameters is a key here too
-duplicates: auto  # for @searchlab.algorithm: look for them when generated (eager, auto) or selected (lazy)
+target: null   # your function, such as mine.py:search; each of its parameters becomes a key here
+duplicates: auto  # for @searchlab.algorithm: find them when a node is generated (eager, auto) or selected (lazy)
