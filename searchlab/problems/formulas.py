@@ -12,6 +12,8 @@ _SUMMAND = re.compile(
     rf"\s*(?:({_NUMBER})\s*\*\s*)?(max\s*\(_*\)|\w+|(?!max\s*\()[^*]+?:[\w.]+)"
     rf"\s*(?:\*\s*({_NUMBER})\s*)?(?:\+(?=.)|$)"
 )
+# A path that starts with ./ may hold any sign, such as + or *.
+_ONE_FILE = re.compile(r"\./(?:(?!\.py:).)*\.py:[\w.]+")
 _MAX = re.compile(r"max\s*\((.*)\)", re.S)
 _MAX_LENGTH, _MOST_MAXIMA = 2000, 20
 
@@ -24,7 +26,7 @@ class Summand(NamedTuple):
 @functools.lru_cache(maxsize=256)
 def parse(heuristic: str) -> tuple[Summand, ...]:
     """The summands of a formula."""
-    if isinstance(heuristic, usercode.Given):
+    if isinstance(heuristic, usercode.Given) or _ONE_FILE.fullmatch(heuristic):
         return (Summand(1.0, heuristic),)
     is_small = len(heuristic) <= _MAX_LENGTH and heuristic.count("(") <= _MOST_MAXIMA
     outline = _outline(heuristic) if is_small else ""

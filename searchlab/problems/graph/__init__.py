@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from searchlab import presets
 from searchlab.errors import InputError, flag, one_of, whole
 from searchlab.problems import checks, instances
 from searchlab.problems.formats import files, graphs, node_tables, objects
@@ -17,13 +18,18 @@ from searchlab.problems.graph.problem import Annotated, GraphProblem
 from searchlab.problems.instances import InstanceSet
 
 OBJECT_KEYS = ("start", "goal", "weight", "directed", "estimates")
+_SHIPPED = {
+    "romania": Choices(),
+    "five_cities": Choices(),
+    "backtrack_tree": Choices(directed=True),
+}
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
     named: dict[str, Any]
     if shipped := options.get("shipped"):
-        name, named = one_of("problem.shipped", shipped, ["romania"]), {}
-        graph, content = _romania(), ""
+        name, named = one_of("problem.shipped", shipped, _SHIPPED), {}
+        graph, content = _shipped(name), ""
     else:
         name, (graph, named) = "graph", _read(options)
         content = graph.digest
@@ -58,7 +64,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
             str(options[key]).lower() if isinstance(options[key], bool) else str(options[key])
         )
         ends.append(network.number(f"problem.{key}", named[key]))
-    if shipped and tuple(named.values()) == ("Arad", "Bucharest"):
+    if shipped and named.items() <= presets.preset("problem", name).items():
         named = {}
     return InstanceSet(name, named, make, [tuple(ends)], None, content, readings=graph.readings)
 
@@ -126,10 +132,12 @@ def _annotate(path: Path, graph: Annotated, key: str, read: Any) -> Annotated:
 
 
 @functools.cache
-def _romania() -> Annotated:
-    """From Russell and Norvig, Artificial Intelligence: A Modern Approach."""
-    network = _read_graph(Path(__file__).with_name("romania.csv"), Choices()).network
-    table = Path(__file__).with_name("romania_estimates.csv")
+def _shipped(name: str) -> Annotated:
+    """The graph of a preset, with its table of estimates if it has one."""
+    network = _read_graph(Path(__file__).with_name(f"{name}.csv"), _SHIPPED[name]).network
+    table = Path(__file__).with_name(f"{name}_estimates.csv")
+    if not table.exists():
+        return Annotated(network)
     return Annotated(network, estimates=node_tables.read_estimates(table, network)[0])
 
 

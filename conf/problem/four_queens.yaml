@@ -1,0 +1,3 @@
+# Four queens, for tracing algorithm=backtrack by hand
+kind: queens
+size: 4
