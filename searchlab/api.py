@@ -1,6 +1,7 @@
 """`searchlab.solve` and `searchlab.audit`, which work in this process."""
 
 import functools
+import os
 import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
@@ -174,32 +175,38 @@ def audit(
     *,
     limits: dict[str, float | None] | None = None,
     instances: object = None,
+    csv: str | os.PathLike[str] | None = None,
     **keys: Any,
 ) -> Audit:
     """Check whether heuristics are admissible, consistent and 0 at the goals, and compare them.
 
     `problem` and `keys` are as for `solve`, and `instances` chooses among a set's, as in "1-20,79".
     `limits["expanded"]` is the most states to take on; a larger space is sampled.
+    A heuristic may be a pattern, such as "homework/*.py:h". Each file is then audited in a process of
+    its own, and a file that fails is a finding. `csv` is a file for the grades, a line for each.
 
     >>> found = audit("tiles", ["manhattan", "pdb"], size=3)
     >>> found["manhattan"].consistent, found["pdb"].admissible, found["pdb"].consistent
     (True, True, False)
     """
-    from searchlab.teaching.audit import auditor  # SciPy is slow to load
+    # SciPy is slow to load.
+    from searchlab.sweep import auditing
+    from searchlab.sweep.planning.loading import seconds_for_loading
+    from searchlab.teaching.audit import auditor
 
     auditor.refuse_search_keys(keys)
     wanted, offered = keys.pop("instance", instances), _take_heuristic_parameters(keys)
-    found = _instances(problem, keys)
+    found, within = _instances(problem, keys), _limits(limits)
     is_one = isinstance(heuristic, str) or not isinstance(heuristic, Iterable)
-    fitted = []
-    for each in [heuristic] if is_one else heuristic:  # type: ignore[union-attr]
-        variant = variants.variant_of({"name": "astar"}, {"heuristic": each})
-        fitted.append(variants.fitted(variant, found.samples()[0], offered))
-    if not fitted:
+    given = [heuristic] if is_one else list(heuristic)  # type: ignore[arg-type]
+    if not given:
         raise InputError("heuristic is empty, so there is nothing to audit")
-    _refuse_untaken(fitted, offered)
+    seconds = seconds_for_loading("auto", within.seconds)
+    candidates = auditing.fitted(given, found.samples()[0], offered, seconds)
+    if working := [variant for variant, each in candidates if not (each and each.error)]:
+        _refuse_untaken(working, offered)
     subject, seed = auditor.Subject(found, found.select(wanted)), whole("seed", keys.get("seed", 0))
-    return auditor.run([subject], fitted, _limits(limits), seed)
+    return auditing.audit([subject], candidates, within, seed, seconds, csv)
 
 
 def _limits(limits: dict[str, float | None] | None) -> Limits:

@@ -10,12 +10,12 @@ from searchlab.cli import FAILED
 from searchlab.cli.printing import complain, keeping_stdout_for, print_yaml, say
 from searchlab.cli.progress import showing_setup
 from searchlab.cli.unused import FOR_SWEEPS, note_unused
-from searchlab.engine.declaration import Variant
-from searchlab.errors import InputError, whole
+from searchlab.errors import InputError, StorageError, whole
 from searchlab.rows import measures
 from searchlab.solving.variants import heuristic_label
+from searchlab.sweep import auditing
 from searchlab.sweep.config import Config, compose
-from searchlab.sweep.planning.plan import Plan, make_plan
+from searchlab.sweep.planning.plan import Entry, Plan, make_plan
 from searchlab.teaching.audit import auditor
 from searchlab.teaching.audit.result import Audit
 
@@ -29,8 +29,8 @@ def main(arguments: Namespace) -> int:
     note_unused("audit", config, (*FOR_SWEEPS, "seed", "reference", "trace", "picture"))
     try:
         with keeping_stdout_for(arguments.json):
-            found = _audit(config)
-    except InputError:
+            found = _audit(config, arguments.csv)
+    except InputError, StorageError:
         raise
     except (Exception, SystemExit) as error:  # in the user's problem; a heuristic's is a finding
         text = measures.failure(error)["error"]
@@ -45,19 +45,20 @@ def main(arguments: Namespace) -> int:
     return 0 if found.passed else FAILED
 
 
-def _audit(config: Config) -> Audit:
+def _audit(config: Config, csv: str | None) -> Audit:
     plan = make_plan(config)
-    fitted = _with_heuristics(plan)
+    candidates = [(entry.variant, entry.submission) for entry in _with_heuristics(plan)]
     subjects = []
     for part in plan.parts:
         indices = reduce(np.union1d, [entry.indices for entry in part.entries])
         subjects.append(auditor.Subject(part.instances, indices))
     seed = whole("problem.seed", plan.settings["problem"].get("seed", 0))
     with showing_setup():
-        return auditor.run(subjects, fitted, plan.parts[0].entries[0].limits, seed)
+        limits = plan.parts[0].entries[0].limits
+        return auditing.audit(subjects, candidates, limits, seed, plan.loading_seconds, csv)
 
 
-def _with_heuristics(plan: Plan) -> list[Variant]:
+def _with_heuristics(plan: Plan) -> list[Entry]:
     """One verdict covers all the problems, so they must be alike."""
     named = [[heuristic_label(entry.variant) for entry in part.entries] for part in plan.parts]
     kinds = {part.instances.samples()[0].kind for part in plan.parts}
@@ -66,4 +67,4 @@ def _with_heuristics(plan: Plan) -> list[Variant]:
         raise InputError(". ".join([reason, *plan.notes]))
     if not any(named[0]):
         raise InputError("the experiment uses no heuristic, so there is nothing to audit")
-    return [entry.variant for entry in plan.parts[0].entries if entry.variant.heuristic]
+    return [entry for entry in plan.parts[0].entries if entry.variant.heuristic]

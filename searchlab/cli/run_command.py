@@ -23,9 +23,11 @@ def main(arguments: Namespace) -> int:
     plan = make_plan(config)
     plan.refuse_tracing()
     # pandas is slow to load, and bad input need not wait for it.
+    from searchlab.cli.grades import print_grades
     from searchlab.cli.summary import print_summary
-    from searchlab.sweep import runner
+    from searchlab.sweep import grades, runner
 
+    file = grades.destination(arguments.csv, plan.folder)
     if arguments.dry_run:
         runner.preview(plan, Display(details=True))
         return 0
@@ -33,12 +35,20 @@ def main(arguments: Namespace) -> int:
         with Display() as display:
             ledger = runner.run_plan(plan, config, arguments.overrides, display)
     except KeyboardInterrupt:
-        command = shlex.join(["searchlab", "run", *_resuming(arguments.overrides, config, plan)])
+        words = _resuming(arguments.overrides, config, plan)
+        command = shlex.join(["searchlab", "run", *words, *[f"--csv={arguments.csv}"] * bool(file)])
         complain(
             f"\nInterrupted. The finished runs are in {plan.folder}. To resume, run again:\n  {command}"
         )
         return INTERRUPTED
+    if plan.submissions:
+        print_grades(table := grades.grades(plan), plan)
+        if file:
+            grades.save(table, file)
+        return FAILED if table["verdict"].isin(grades.FAILING).any() else 0
     alarm = print_summary(plan)
+    if file:
+        grades.save(grades.grades(plan), file)
     _suggest_the_mark(ledger.python_seconds, ledger.search_seconds)
     if ledger.skipped:
         skipped = counted(ledger.skipped, "run")

@@ -182,7 +182,7 @@ def _fitted_command(variant: Variant, problem: Problem, offered: Mapping[str, An
     seed = _seed(variant) if "seed" in names else None
     variant = dataclasses.replace(variant, heuristic=heuristic, seed=seed)
     command.check_fit(variant, problem)
-    return dataclasses.replace(variant, label=_label(variant))
+    return labelled(variant)
 
 
 def _with_parameters(variant: Variant, own: list[Parameter], offered: Mapping[str, Any]) -> Variant:
@@ -229,7 +229,7 @@ def is_users(problem: Problem) -> bool:
 def _completed(variant: Variant, heuristic: str | None, is_seeded: bool = False) -> Variant:
     seed = _seed(variant) if is_seeded or variant.ties == "random" or references(variant) else None
     variant = dataclasses.replace(variant, heuristic=heuristic, seed=seed)
-    return dataclasses.replace(variant, label=_label(variant))
+    return labelled(variant)
 
 
 # Not for a user's algorithm: variants with the parameters 1, 1.0 and True compare as equal.
@@ -288,6 +288,11 @@ def _checked(key: str, value: Any) -> Any:
         else:
             one_of(key, name, HEURISTIC_NAMES)
     return formulas.spelled(str(value))
+
+
+def labelled(variant: Variant) -> Variant:
+    """With the label that its settings give."""
+    return dataclasses.replace(variant, label=_label(variant))
 
 
 def _label(variant: Variant) -> str:

@@ -1,13 +1,22 @@
-"""The processes that the user's code starts, and the memory of processes."""
+"""The processes that the user's code starts, and the memory and time of processes."""
 
 import contextlib
 import ctypes
+import math
 import os
 import signal
 import sys
 from collections.abc import Iterable
 
 import psutil
+
+# A search stops by itself at its limits. These margins are for one that cannot.
+GRACE_SECONDS, GRACE_SHARE, GRACE_MB = 2.0, 0.1, 128
+
+
+def with_grace(seconds: float | None) -> float:
+    """After how long a search with this time limit is killed."""
+    return math.inf if seconds is None else seconds * (1 + GRACE_SHARE) + GRACE_SECONDS
 
 
 def of(process: psutil.Process) -> list[psutil.Process]:

@@ -23,7 +23,7 @@ from searchlab.rows.folder import HISTORY_LOG
 from searchlab.rows.reading import load
 from searchlab.rows.store import Store
 from searchlab.solving.variants import safe_memory_mb
-from searchlab.sweep import cluster
+from searchlab.sweep import cluster, grades
 from searchlab.sweep.config import Config, compose
 from searchlab.sweep.execution.executor import RayExecutor, run_here
 from searchlab.sweep.execution.ledger import Ledger
@@ -36,15 +36,20 @@ from searchlab.sweep.planning.resume import resume
 _PACKAGES = "hydra-core llvmlite networkx numba numpy pandas pyarrow ray scipy".split()
 
 
-def run(*overrides: str) -> pandas.DataFrame:
+def run(*overrides: str, csv: str | os.PathLike[str] | None = None) -> pandas.DataFrame:
     """Run a sweep, as `searchlab run` does, and return all the rows of its folder.
+
+    `csv` is a file for the grades: a line for each file that a pattern such as `homework/*.py:h` matches.
 
     >>> rows = run("problem=korf100", "instances=1-5", "w=2,3", "name=weights")  # doctest: +SKIP
     """
     config = compose(overrides)
     plan = make_plan(config)
     plan.refuse_tracing()
+    file = grades.destination(csv, plan.folder)
     run_plan(plan, config, overrides, Observer())
+    if file:
+        grades.save(grades.grades(plan), file)
     return load(plan.folder)
 
 
@@ -87,6 +92,7 @@ def run_plan(plan: Plan, config: Config, arguments: Sequence[str], observer: Obs
         work = plan.work(bundle)
         if not workers:
             work.is_loaded = True
+            stack.callback(work.close)
             run_here(work, ledger)
             return ledger
         shared = pickle.dumps((__version__, pickle.dumps(bundle.shipment), pickle.dumps(work)))

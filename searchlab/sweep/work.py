@@ -17,7 +17,10 @@ from searchlab.rows import measures
 from searchlab.solving import reference
 from searchlab.solving.search import Outcome, search
 from searchlab.solving.variants import is_users, references
+from searchlab.sweep.children import GRACE_MB, with_grace
 from searchlab.sweep.messages import PROOF, Run
+from searchlab.sweep.planning.fork import Fork
+from searchlab.sweep.planning.trial import Failed, allow
 from searchlab.usercode import files, generators
 from searchlab.usercode.files import Files, Stamp
 from searchlab.usercode.snapshot import Snapshot
@@ -34,11 +37,15 @@ class Work:
     proof_heuristics: list[str | None]  # by part
     references: list[str]  # all of the user's code
     stamps: dict[Path, Stamp | None]  # of the data files that it read when the driver loaded it
+    # By part and entry: the reference, and why it cannot be run.
+    submissions: dict[tuple[int, int], tuple[str, str | None]]
+    loading_seconds: float | None
     is_loaded: bool = False  # in this process
     _digests: dict[int, dict[str, str]] = field(default_factory=dict)  # by part, as made here
     _latest: tuple[tuple[int, int], Problem] | None = None
     _settled: tuple[tuple[int, int], measures.Optimum] | None = None
     _warm: set[tuple[str, str]] = field(default_factory=set)  # kinds of problem, and variants
+    _fork: tuple[str, Fork] | None = None  # for the latest submission
 
     def do(self, run: Run, on_start: Callable[[float | None], object]) -> dict[str, Any]:
         """The run's measured columns, and under `optimum` what it proves. Only Ctrl-C gets out.
@@ -46,8 +53,40 @@ class Work:
         `on_start` is told the time limit, once the search's clock is about to start.
         Under `files` are those that the user's code opened, if there are any.
         """
-        if not self.references:
-            return self._do(run, on_start)
+        if submission := self.submissions.get((run[0], run[2])):
+            return self._do_apart(run, *submission)
+        self.close()
+        return self._do_noting_files(run, on_start) if self.references else self._do(run, on_start)
+
+    def close(self) -> None:
+        """End the latest submission's process."""
+        if self._fork:
+            self._fork[1].close()
+            self._fork = None
+
+    def _do_apart(self, run: Run, reference: str, error: str | None) -> dict[str, Any]:
+        if not error:
+            if not self._fork or self._fork[0] != reference or self._fork[1].has_ended():
+                self.close()
+                self._fork = reference, Fork(self._do_in_fork)
+            try:
+                columns: dict[str, Any] = self._fork[1].call(self.loading_seconds, run, reference)
+                return columns
+            except Failed as failure:
+                error = str(failure)
+        return measures.finished({"status": "error", "error": error}, None, time.time())
+
+    def _do_in_fork(self, run: Run, reference: str) -> dict[str, Any]:
+        if reference not in self.references:
+            usercode.dedicate_to(reference)
+            self.references, self.is_loaded = [*self.references, reference], False
+        memory_mb = self.proof_limits.memory_mb  # all runs have the same
+        memory_mb = None if memory_mb is None else memory_mb + GRACE_MB
+        return self._do_noting_files(run, lambda limit: allow(with_grace(limit), memory_mb))
+
+    def _do_noting_files(
+        self, run: Run, on_start: Callable[[float | None], object]
+    ) -> dict[str, Any]:
         opened = Files() if self.is_loaded else self._load()
         with files.noting(opened):
             columns = self._do(run, on_start)

@@ -14,12 +14,14 @@ from typing import Any
 
 from searchlab.errors import InputError, unknown
 from searchlab.usercode import files, generators, parameters
+from searchlab.usercode.origin import in_one_line as in_one_line
 from searchlab.usercode.origin import is_users, is_users_module
 from searchlab.usercode.origin import traceback_of as traceback_of
 from searchlab.usercode.snapshot import Snapshot
 
 # On a machine that lacks the user's files, the folder under which copies of them stand.
 mirror: Path | None = None
+_started_in = ""  # after `dedicate_to`, the folder from which references are read
 _folders: list[str] = []
 _imported: set[str] = set()
 
@@ -127,6 +129,13 @@ def place_of(reference: str) -> str:
     return reference.rpartition(":")[0]
 
 
+def file_names(references: Iterable[str]) -> dict[str, str]:
+    """A short name for each: its file, unless they name different functions."""
+    distinct = dict.fromkeys(references)
+    is_one_function = len({each.rpartition(":")[2] for each in distinct}) == 1
+    return {r: (place_of(r) if is_one_function else r).removeprefix("./") for r in distinct}
+
+
 def make(reference: str, function: Callable[[Any], Any]) -> Any:
     """Call `function` with what the reference names, to make problems of it.
 
@@ -178,7 +187,8 @@ def _module(where: str) -> types.ModuleType:
     if not where.endswith(".py"):
         search_also(Path.cwd())
         return importlib.import_module(where)
-    path, snapshot = Path(os.path.abspath(os.path.expanduser(where))), Snapshot.current
+    path = Path(os.path.abspath(os.path.join(_started_in, os.path.expanduser(where))))
+    snapshot = Snapshot.current
     if mirror and not path.is_relative_to(mirror):
         path = mirror / path.relative_to(path.anchor)
     if not (snapshot and path in snapshot.sources) and not path.is_file():
@@ -213,3 +223,26 @@ def search_also(folder: Path) -> None:
     if str(folder) not in sys.path:
         _folders[:] = dict.fromkeys([str(folder), *_folders])
     sys.path.extend(_folders)
+
+
+def dedicate_to(reference: str) -> None:
+    """Prepare a process that will run only this file.
+
+    The file imports the modules beside it, even if the user has others with their names, and it may
+    change the working folder.
+    """
+    global _started_in
+    _started_in = os.getcwd()
+    folder = Path(os.path.abspath(place_of(reference))).parent
+    beside = {path.stem for path in folder.glob("*") if path.suffix == ".py" or path.is_dir()}
+    beside -= {"__main__", "searchlab"}
+    for name, module in sys.modules.copy().items():
+        is_namesake = name.partition(".")[0] in beside and is_users_module(module)
+        if is_namesake and not str(vars(module).get("__file__")).startswith(f"{folder}{os.sep}"):
+            del sys.modules[name]
+    for other in import_path():
+        has_namesake = any(Path(other, f"{name}.py").is_file() for name in beside)
+        if has_namesake and is_users(os.path.abspath(other)):
+            sys.path.remove(other)
+            _folders.append(other)
+    search_also(folder)

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import traceback
 from pathlib import Path
 
@@ -39,3 +40,11 @@ def traceback_of(error: BaseException) -> str | None:
             del report.stack[:n]
             return "".join(report.format()).strip()
     return None
+
+
+def in_one_line(error: str) -> str:
+    """Of a traceback, the exception and the user's last line before it. Other text is only joined."""
+    if frames := list(re.finditer(r'^ *File "(.*)", line (\d+).*\n(?:  .*\n)*', error, re.M)):
+        places = [f" ({frame[1]}, line {frame[2]})" for frame in frames if is_users(frame[1])]
+        error = error[frames[-1].end() :] + "".join(places[-1:])
+    return " ".join(error.replace(f"({os.getcwd()}{os.sep}", "(").split())

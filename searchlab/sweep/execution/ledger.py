@@ -2,6 +2,7 @@
 
 import math
 import random
+import time
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 from searchlab.algorithms import ALGORITHMS
 from searchlab.engine.declaration import Variant
 from searchlab.engine.properties import Properties
+from searchlab.errors import InputError
 from searchlab.rows import identity, measures
 from searchlab.rows.measures import Optimum
 from searchlab.rows.reading import parts, read_part
@@ -50,7 +52,8 @@ class Ledger:
     def runs(self) -> Iterator[Run]:
         """An instance at a time, and on it a round of the variants for each repeat.
 
-        The proof goes first, unless a run may be exact and so spare it.
+        The proof goes first, unless a run may be exact and so spare it. Submissions come last,
+        one after another, since each has a process of its own.
         """
         rng = random.Random(0)
         for part, standing in enumerate(self.standings):
@@ -58,14 +61,29 @@ class Ledger:
             exact = {n for n, variant in enumerate(variants) if _may_be_exact(variant)}
             orders = balanced_orders(len(variants), rng, shuffle_first=part > 0)
             to_prove = self._to_prove(standing)
+            submitted = {n for n, entry in enumerate(standing.part.entries) if entry.submission}
             for index, missing in _missing_repeats(standing, to_prove):
                 entries = [
                     n for done in range(max(missing)) for n in next(orders) if missing[n] > done
                 ]
+                if submitted:
+                    entries = [n for n in entries if n not in submitted]
                 if to_prove[index]:
                     entries.insert(0 if exact.isdisjoint(entries) else len(entries), PROOF)
                 for entry in entries:
                     yield part, index, entry
+        yield from self._runs_of_submissions()
+
+    def _runs_of_submissions(self) -> Iterator[Run]:
+        submitted = sorted(
+            (entry.submission.reference, part, n)
+            for part, standing in enumerate(self.standings)
+            for n, entry in enumerate(standing.part.entries)
+            if entry.submission
+        )
+        for _, part, n in submitted:
+            for index in np.nonzero(self.standings[part].to_do[n])[0].tolist():
+                yield part, index, n
 
     def is_wanted(self, run: Run) -> bool:
         """Asked just before a run is sent."""
@@ -87,7 +105,13 @@ class Ledger:
         if "files" in columns:
             code = standing.users_code[None if entry == PROOF else entry]
             code |= set(standing.reference.code if entry == PROOF else ())
-            self._data_files.note(self.store, code, columns.pop("files"))
+            try:
+                self._data_files.note(self.store, code, columns.pop("files"))
+            except InputError as change:
+                if entry == PROOF or not standing.part.entries[entry].submission:
+                    raise
+                cause = str(change).partition(", so ")[0]  # the other submissions go on
+                columns = measures.finished({"status": "error", "error": cause}, None, time.time())
         if optimum := columns.pop("optimum", None):
             standing.costs[index], standing.lengths[index] = optimum
         digest = standing.instance_digest(index)
@@ -118,7 +142,7 @@ class Ledger:
         self._finished.append((row, standing, index))
         self.remaining -= 1
         self.statuses[row["status"]] += 1
-        if self.statuses.keys() == {"error"}:
+        if self.statuses.keys() == {"error"} and not planned.submission:
             self._count_failure(part, entry, row["error"])
 
     def tick(self) -> None:

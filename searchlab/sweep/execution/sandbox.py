@@ -24,8 +24,6 @@ from searchlab.sweep import children, janitor, messages
 from searchlab.sweep.messages import Run
 
 POLL_SECONDS, REPORT_SECONDS = 0.005, 0.3
-# A search stops by itself at its limits. These margins are for one that cannot.
-GRACE_SECONDS, GRACE_SHARE, GRACE_MB = 2.0, 0.1, 128
 _SEARCHER_ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "OPENBLAS_NUM_THREADS": "1",
@@ -175,9 +173,7 @@ class _Watch:
         if self._searching:
             limit, self._children_mb_before = pickle.loads(payload)
             self._children_mb = 0.0
-            self._allowed_seconds = (
-                math.inf if limit is None else limit * (1 + GRACE_SHARE) + GRACE_SECONDS
-            )
+            self._allowed_seconds = children.with_grace(limit)
 
     def breach(self) -> dict[str, Any] | None:
         # Capped, so that a machine that was asleep or stopped does not count it as search.
@@ -188,7 +184,7 @@ class _Watch:
         megabytes = children.private_mb(self._process)
         self._mb_before = self._mb_before or megabytes
         self._look_at_children()
-        grace = 0 if self._children_mb else GRACE_MB  # the search itself does not see them
+        grace = 0 if self._children_mb else children.GRACE_MB  # the search itself does not see them
         if megabytes - self._mb_before + self._children_mb > self._limit_mb + grace:
             return {"status": "memory_limit", "seconds": self._seconds}
         if self._seconds > self._allowed_seconds:

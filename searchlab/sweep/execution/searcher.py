@@ -77,6 +77,8 @@ class _Runs:
 
 
 def _has_users_code(work: Work, part: int, entry: int) -> bool:
+    if (part, entry) in work.submissions:  # it runs in a fork, which is watched by itself
+        return False
     if work.instances[part].options.get("target"):
         return True
     if entry == messages.PROOF:

@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -83,25 +84,36 @@ class Bundle:
             self.digests[reference] = "\n".join(named)
         return self.digests[reference]
 
-    def code_digest(self, variant: Variant, offered: Mapping[str, Heuristic]) -> str:
-        """It changes whenever the code that a variant runs does. That code is added."""
+    def include(self, other: Bundle) -> None:
+        """Take in the files of code that was loaded in another process, and never is in this one."""
+        self.shipment.is_needed = True
+        self.shipment.sources |= other.shipment.sources
+        self.shipment.data |= other.shipment.data
+        self.data_digests |= other.data_digests
+        self.stamps |= other.stamps
+
+    def code_digest(
+        self, variant: Variant, offered: Mapping[str, Heuristic], known: Mapping[str, str]
+    ) -> str:
+        """It changes whenever the code that a variant runs does.
+
+        That code is added, apart from the references whose digests are `known`.
+        """
+        code = [known.get(name) or self.add(name) for name in variants.references(variant)]
         if command.is_command(variant):
-            return self._command_digest(variant)
+            return self._command_digest(variant, code)
         names = formulas.names(variant.heuristic or "zero")
         revisions = [
             ALGORITHMS[variant.algorithm].revision,
             *(offered[n].revision for n in names if n in offered),
         ]
-        return identity.short_digest(
-            repr([revisions, *map(self.add, variants.references(variant))])
-        )
+        return identity.short_digest(repr([revisions, *code]))
 
-    def _command_digest(self, variant: Variant) -> str:
+    def _command_digest(self, variant: Variant, code: list[str]) -> str:
         patterns = variant.option("patterns")
         if self._patterns.setdefault(variant.label, patterns) != patterns:
             raise InputError(f"{variant.label} is in the sweep twice, with different patterns")
         digests = [*map(self._add_command_file, command.files_of(variant))]
-        code = [*map(self.add, variants.references(variant))]
         return identity.short_digest(repr([digests, patterns, code]))
 
     def _add_command_file(self, named: Path) -> str | None:
@@ -177,6 +189,8 @@ def _imported_files(path: Path, source: bytes, roots: list[Path]) -> Iterator[Pa
             level, module = getattr(node, "level", 0), getattr(node, "module", None)
             for alias in node.names:
                 steps = [*(module.split(".") if module else ()), *alias.name.split(".")]
+                if not level and steps[0] in sys.stdlib_module_names:
+                    continue  # a neighbour named random.py is not what `import random` gives
                 for base in path.parents[level - 1 : level] if level else roots:
                     yield from _files_along(base, steps)
 

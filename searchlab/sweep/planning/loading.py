@@ -4,7 +4,7 @@ import dataclasses
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from searchlab import problems, usercode
@@ -65,20 +65,35 @@ class Loader(ExitStack):
                 self.unrepeatable.append(str(target))
         return dataclasses.replace(instances, digests=digests)
 
-    def _shared_trial(self) -> Trial:
-        if self._trial is None:
+    def entered_snapshot(self) -> Snapshot:
+        """The snapshot, which is in force from its first use until the plan is made."""
+        if self.snapshot is None:
             self.snapshot = self.enter_context(Snapshot())
-            self._trial = self.enter_context(Trial(self.environment))
-            _call(self._trial, None, _enter_snapshot)
-        return self._trial
+        return self.snapshot
 
-    def _try(self, trial: Trial, activity: str, *call: Any) -> Any:
+    @contextmanager
+    def waiting(self, activity: str) -> Iterator[None]:
+        """If the block takes long, tell the user what the wait is for."""
         limit = "no limit" if self.seconds is None else f"a limit of {self.seconds:g} s"
         notice = f"Still {activity}, with {limit} (loading.seconds)…"
         timer = threading.Timer(SILENT_SECONDS, logging.getLogger("searchlab").warning, [notice])
         timer.start()
         try:
-            return _call(trial, self.seconds, *call)
+            yield
+        finally:
+            timer.cancel()
+
+    def _shared_trial(self) -> Trial:
+        if self._trial is None:
+            self.entered_snapshot()
+            self._trial = self.enter_context(Trial(self.environment))
+            _call(self._trial, None, _enter_snapshot)
+        return self._trial
+
+    def _try(self, trial: Trial, activity: str, *call: Any) -> Any:
+        try:
+            with self.waiting(activity):
+                return _call(trial, self.seconds, *call)
         except Failed:  # it will fail in this process too, where a debugger can see it
             return None
         except OutOfTime as stop:
@@ -88,8 +103,6 @@ class Loader(ExitStack):
             ) from None
         except Stopped as stop:
             raise InputError(f"{activity}: the code {stop}") from None
-        finally:
-            timer.cancel()
 
 
 def _call(

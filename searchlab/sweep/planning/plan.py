@@ -24,7 +24,9 @@ from searchlab.sweep.config import Block, Config, keys
 from searchlab.sweep.config.blocks import check_size
 from searchlab.sweep.config.folders import without_suffix
 from searchlab.sweep.planning.bundle import Bundle
+from searchlab.sweep.planning.fitting import Incompatible, Request
 from searchlab.sweep.planning.loading import Loader, seconds_for_loading
+from searchlab.sweep.planning.submissions import Submission, Submissions
 from searchlab.sweep.work import Work
 from searchlab.usercode.snapshot import Snapshot
 
@@ -38,6 +40,7 @@ class Entry:
     variant: Variant
     limits: Limits
     indices: Sequence[int] | Array  # in rising order
+    submission: Submission | None = None  # if a pattern matched its heuristic or its algorithm
 
 
 @dataclass
@@ -70,6 +73,11 @@ class Plan:
         once = sum(len(entry.indices) for part in self.parts for entry in part.entries)
         return once * self.repeats
 
+    @property
+    def submissions(self) -> list[Submission]:
+        """Those that its patterns matched, once for each variant."""
+        return [e.submission for part in self.parts for e in part.entries if e.submission]
+
     def work(self, bundle: Bundle) -> Work:
         """What a process needs to do any run. `bundle` must hold all of the plan's code."""
         return Work(
@@ -79,6 +87,13 @@ class Plan:
             proof_heuristics=[part.reference_heuristic for part in self.parts],
             references=list(bundle.digests),
             stamps=bundle.stamps,
+            submissions={
+                (p, e): (entry.submission.reference, entry.submission.error)
+                for p, part in enumerate(self.parts)
+                for e, entry in enumerate(part.entries)
+                if entry.submission
+            },
+            loading_seconds=self.loading_seconds,
         )
 
     def refuse_tracing(self) -> None:
@@ -143,10 +158,11 @@ def _with_states_joined(config: Config, block: Block) -> Iterator[Block]:
         yield own
 
 
-def _references(config: dict[str, Any]) -> list[str]:
+def _references(config: dict[str, Any], but: str | None) -> list[str]:
     """The user's functions in the settings of a variant, which are loaded when it is checked."""
-    names = [str(config["weighting"]), str(config["algorithm"].get("target"))]
-    return [*filter(usercode.is_reference, names), *_functions_in(config["heuristic"])]
+    target = None if but == "target" else config["algorithm"].get("target")
+    names = filter(usercode.is_reference, [str(config["weighting"]), str(target)])
+    return [*names, *_functions_in(None if but == "heuristic" else config["heuristic"])]
 
 
 def _functions_in(heuristic: Any) -> list[str]:
@@ -162,7 +178,7 @@ class _Planner:
     def __init__(self, config: Config, loader: Loader) -> None:
         self.config, self.loader, self.size = config, loader, 0
         self.first: dict[str, Any] = {}
-        self.repeats = 1
+        self.repeats, self._submissions = 1, Submissions(loader)
         self.parts: dict[str, Part] = {}
         self.notes: dict[str, None] = {}
         self._entries: dict[tuple[str, str], Entry] = {}
@@ -184,28 +200,54 @@ class _Planner:
         self._check_sweep_wide(chosen, influential)
         config = self.config.resolved(chosen, [*keys.GROUPS, *variants.KEYS, "instances", "limits"])
         instances, samples = self._load(config["problem"])
-        for name in _references(config):
+        key, matched = self._pattern_in(config)
+        for name in _references(config, but=key):
             self.loader.try_module(name)
-        options, not_taken = self._options(chosen, config["algorithm"])
-        settings = {key: config[key] for key in variants.KEYS if self.config.sets(chosen, key)}
-        variant = variants.variant_of(options, settings)
+        request = self._request(chosen, config)
         limits = variants.limits_of(**config["limits"])
         indices = instances.select(config["instances"])
-        offered = {
-            key.partition(".")[2]: value
-            for key, value in config.items()
-            if keys.is_heuristic_parameter(key)
-        }
         try:
-            variant = [variants.fitted(variant, sample, offered) for sample in samples][0]
-        except InputError as incompatibility:
+            if key:
+                found = self._submissions.fit(matched, key, request, samples)
+            else:
+                found = [(request.fit(samples), None)]
+        except Incompatible as incompatibility:
             self.notes[f"Left out on {chosen['problem']}: {incompatibility}"] = None
             self._unused |= {
                 (key, str(value)): str(incompatibility) for key, value in chosen.items()
             }
             return
-        not_taken |= variants.not_taken(variant, offered)
-        for key in filter(keys.is_heuristic_parameter, config):
+        # A file that cannot be run says nothing of which keys are in use.
+        working = [fit for fit, submission in found if not (submission and submission.error)]
+        for not_taken in [fit.not_taken for fit in working] or [{}]:
+            self._note_use(chosen, request, not_taken)
+        for fit, submission in found:
+            self._enter(instances, Entry(fit.variant, limits, indices, submission))
+
+    def _pattern_in(self, config: dict[str, Any]) -> tuple[str | None, list[Submission]]:
+        """The key whose value is a pattern, if there is one, and what that matches."""
+        values = {"heuristic": config["heuristic"], "target": config["algorithm"].get("target")}
+        found = [(key, each) for key, v in values.items() if (each := self._submissions.of(v))]
+        if len(found) > 1:
+            raise InputError("heuristic and algorithm cannot both be patterns; grade one at a time")
+        return found[0] if found else (None, [])
+
+    def _request(self, chosen: dict[str, Any], config: dict[str, Any]) -> Request:
+        preset = self.config.presets.get("algorithm", chosen["algorithm"])
+        return Request(
+            config["algorithm"],
+            {key: config[key] for key in variants.KEYS if self.config.sets(chosen, key)},
+            {k.partition(".")[2]: v for k, v in config.items() if keys.is_heuristic_parameter(k)},
+            preset.own if preset.is_users_algorithm else None,
+        )
+
+    def _note_use(
+        self, chosen: dict[str, Any], request: Request, not_taken: dict[str, str]
+    ) -> None:
+        offered = [f"heuristic.{name}" for name in request.offered]
+        if request.preset_keys is not None:
+            offered += [f"algorithm.{name}" for name in request.options]
+        for key in offered:
             self._is_taken[key] = self._is_taken.get(key, False) or key not in not_taken
         for key, value in chosen.items():
             if key in not_taken:
@@ -215,25 +257,6 @@ class _Planner:
             else:
                 group = key.partition(".")[0]
                 self._unused[key, str(value)] = f"{group}={chosen[group]} has no such key"
-        self._enter(instances, variant, limits, indices)
-
-    def _options(
-        self, chosen: dict[str, Any], given: dict[str, Any]
-    ) -> tuple[dict[str, Any], dict[str, str]]:
-        """The keys under `algorithm` that it takes; and those meant for others, each with a reason."""
-        preset = self.config.presets.get("algorithm", chosen["algorithm"])
-        if not preset.is_users_algorithm:
-            return given, {}
-        known = [f"algorithm.{name}" for name in variants.option_names(given)]
-        reason = f"{given['target']} has no such parameter; it takes {', '.join(known)}"
-        options, not_taken = {}, {}
-        for name, value in given.items():
-            if (key := f"algorithm.{name}") in known or key in preset.own:
-                options[name] = value
-            else:
-                not_taken[key] = reason
-            self._is_taken[key] = self._is_taken.get(key, False) or name in options
-        return options, not_taken
 
     def choose_reference(self) -> None:
         """Give `reference.heuristic` to the problems that it fits. The others are proved as usual."""
@@ -306,9 +329,8 @@ class _Planner:
             self._loaded[key] = instances, instances.samples()
         return self._loaded[key]
 
-    def _enter(
-        self, instances: InstanceSet, variant: Variant, limits: Limits, indices: Any
-    ) -> None:
+    def _enter(self, instances: InstanceSet, new: Entry) -> None:
+        variant, limits, indices = new.variant, new.limits, new.indices
         part = self.parts.setdefault(instances.label, Part(instances))
         if len(instances) > len(part.instances):  # they differ only in their count
             part.instances = instances
@@ -321,7 +343,7 @@ class _Planner:
             if not (isinstance(entry.indices, range) and entry.indices == indices):
                 entry.indices = np.union1d(entry.indices, indices)
         else:
-            entry = self._entries[key] = Entry(variant, limits, indices)
+            entry = self._entries[key] = new
             part.entries.append(entry)
         self.size += len(entry.indices)
         if self.size * self.repeats > MAX_RUNS:

@@ -1,13 +1,17 @@
 """Compares a plan with what a folder already holds."""
 
+import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from searchlab import usercode
 from searchlab.engine.compiling.structs import Array
-from searchlab.engine.runtime.limits import Limits
+from searchlab.problems.problem import Heuristic
 from searchlab.rows import identity, reading
 from searchlab.rows.folder import Folder, read_log
 from searchlab.sweep.messages import Run
@@ -15,11 +19,13 @@ from searchlab.sweep.observer import Observer
 from searchlab.sweep.planning import proofs
 from searchlab.sweep.planning.bundle import Bundle
 from searchlab.sweep.planning.data_files import DataFiles
-from searchlab.sweep.planning.plan import Part, Plan
+from searchlab.sweep.planning.plan import Entry, Part, Plan
 from searchlab.sweep.planning.recheck import UNPLANNED, Findings, code_of, recheck
+from searchlab.usercode import files
 from searchlab.wording import counted
 
 UNPROVED_LOG = "_unproved.jsonl"  # instances on which the reference found nothing
+_NOT_RUN = "not run "  # begins the code digest of a submission that cannot be run
 _LIMIT_OF = {"time_limit": "seconds", "memory_limit": "memory_mb", "node_limit": "expanded"}
 _COLUMNS = "problem instance run_id status instance_digest code_digest optimal_cost optimal_length"
 
@@ -33,7 +39,8 @@ class Standing:
         self._code = bundle.add(target) if target else ""
         sample = instances.samples()[0]
         offered = sample.heuristics
-        self.code_digests = [bundle.code_digest(entry.variant, offered) for entry in part.entries]
+        self.code_digests = [_code_digest(entry, offered, bundle) for entry in part.entries]
+        self.submitted = [entry.submission.reference for entry in part.entries if entry.submission]
         self.reference = proofs.Reference(part.reference_heuristic, bundle)
         self.entry_by_label = {entry.variant.label: n for n, entry in enumerate(part.entries)}
         # The names of the user's code in each entry's runs; under None, in the problem alone.
@@ -56,6 +63,18 @@ class Standing:
 
     def instance_digest(self, index: int) -> str:
         return identity.short_digest(self._code + self.part.instances.fingerprint(index))
+
+
+def _code_digest(entry: Entry, offered: Mapping[str, Heuristic], bundle: Bundle) -> str:
+    if not (submission := entry.submission):
+        return bundle.code_digest(entry.variant, offered, {})
+    if submission.error or not submission.code:
+        # Its numbers, such as the line at which an endless loop was stopped, may vary.
+        path = Path(usercode.place_of(submission.reference))
+        words = re.sub(r"\d", "", submission.error or "")
+        return _NOT_RUN + identity.short_digest(f"{files.digest(path)} {words}")
+    bundle.include(submission.code)
+    return bundle.code_digest(entry.variant, offered, submission.code.digests)
 
 
 @dataclass
@@ -136,8 +155,11 @@ def _compare(plan: Plan, resumption: Resumption, findings: Findings) -> Resumpti
                 if (code and findings.condemn(code)) or not _keep(row, standing, entry):
                     resumption.stale.append(row["run_id"])
                 elif code and (index := standing.part.instances.index(row["instance"])) is not None:
-                    run = part, index, UNPLANNED if entry is None else entry
-                    resumption.to_check[row["run_id"]] = run
+                    # The check loads all code into one process, so it leaves submissions out.
+                    if entry is None or standing.part.entries[entry].submission:
+                        entry = UNPLANNED
+                    if entry != UNPLANNED or standing.users_code[None]:
+                        resumption.to_check[row["run_id"]] = part, index, entry
     unchanged = {
         label: standings[part]
         for label, part in parts.items()
@@ -160,22 +182,27 @@ def _keep(row: dict[str, Any], standing: Standing, entry: int | None) -> bool:
         return False
     if row["optimal_cost"] is not None:
         standing.costs[index], standing.lengths[index] = row["optimal_cost"], row["optimal_length"]
-    if entry is None:
-        return True
+    if entry is None:  # a file that has been fixed may have parameters, and so another label
+        is_not_run = row["code_digest"].startswith(_NOT_RUN)
+        return not (is_not_run and any(name in row["variant"] for name in standing.submitted))
     if row["code_digest"] != standing.code_digests[entry]:
         return False
-    limits = standing.part.entries[entry].limits
-    if standing.wanted[entry][index] and _deserves_another_try(row, limits):
+    if standing.wanted[entry][index] and _deserves_another_try(row, standing.part.entries[entry]):
         return False
     if row["repeat"] <= standing.to_do[entry].shape[1]:
         standing.to_do[entry][index, row["repeat"] - 1] = False
     return True
 
 
-def _deserves_another_try(row: dict[str, Any], limits: Limits) -> bool:
-    if name := _LIMIT_OF.get(row["status"]):
-        return _is_more(getattr(limits, name), row[f"limit_{name}"])
-    return bool(row["status"] == "error")
+def _deserves_another_try(row: dict[str, Any], entry: Entry) -> bool:
+    if row["status"] == "error" and not entry.submission:
+        return True
+    # A submission's error stands until its code changes, or it is given more room.
+    return any(
+        _is_more(getattr(entry.limits, name), row[f"limit_{name}"])
+        for status, name in _LIMIT_OF.items()
+        if row["status"] in (status, "error")
+    )
 
 
 def _is_more(now: float | None, before: float | None) -> bool:

@@ -21,12 +21,15 @@ import psutil
 from searchlab import usercode
 from searchlab.engine.runtime import preparation
 from searchlab.engine.runtime.machine import machine_bytes
+from searchlab.solving import command
 from searchlab.sweep.children import end_with
 
 POLL_SECONDS = 0.05
 MAX_PREPARING_SECONDS = 120.0  # of compiling and building tables, which is timed apart
 MAX_MEMORY_SHARE = 0.6  # of the machine's
-_ITEM, _PREPARING, _DONE, _FAILED = range(4)
+_ITEM, _PREPARING, _ALLOWED, _DONE, _FAILED = range(5)
+
+_driver: Connection  # in a trial process
 
 
 class Failed(Exception):
@@ -45,27 +48,36 @@ class Trial:
     """`environment` is added to the driver's. With `hash_seed` 0, strings hash as in a worker."""
 
     def __init__(self, environment: Mapping[str, str], hash_seed: int = 0) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="searchlab-")
+        self._folder = tempfile.TemporaryDirectory(prefix="searchlab-", dir=command.scratch)
         self.scratch = Path(self._folder.name)
         self._connection, its_end = Pipe()
-        program = f"from {__name__} import serve; serve({its_end.fileno()}, {os.getpid()})"
+        self._hash_seed = hash_seed
         with its_end, open(self.scratch / "stack", "wb") as stack:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", program, str(stack.fileno())],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                pass_fds=[its_end.fileno(), stack.fileno()],
-                env={**os.environ, **environment, "PYTHONHASHSEED": str(hash_seed)},
-                start_new_session=True,
-            )
-        self._watched = psutil.Process(self._process.pid)
+            self._process = self._start(its_end, stack.fileno(), environment)
+
+    def _start(
+        self, connection: Connection, stack: int, environment: Mapping[str, str]
+    ) -> psutil.Process:
+        program = f"from {__name__} import serve; serve({connection.fileno()}, {os.getpid()})"
+        return psutil.Popen(
+            [sys.executable, "-P", "-c", program, str(stack)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[connection.fileno(), stack],
+            env={**os.environ, **environment, "PYTHONHASHSEED": str(self._hash_seed)},
+            start_new_session=True,
+        )
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._kill()
+        self.close()
+
+    def close(self) -> None:
+        """End the process, and remove its files."""
+        self.kill()
         self._connection.close()
         self._folder.cleanup()
 
@@ -79,15 +91,15 @@ class Trial:
             while (message := self._next(math.inf if seconds is None else seconds))[0] == _ITEM:
                 yield message[1]
         except EOFError, ConnectionError:
-            place = self._place()
-            self._kill()
-            raise Stopped(f"ended its process{place}") from None
+            ending = self._ending() + self._place()
+            self.kill()
+            raise Stopped(ending) from None
         if message[0] == _FAILED:
             raise Failed(message[1])
 
     def _next(self, seconds: float) -> tuple[int, Any]:
         running = preparing = 0.0
-        is_preparing = False
+        is_preparing, more_bytes, before = False, math.inf, 0
         while running < seconds and preparing < MAX_PREPARING_SECONDS:
             began = time.monotonic()
             has_news = self._connection.poll(POLL_SECONDS)
@@ -98,49 +110,88 @@ class Trial:
                 running += waited
             if has_news:
                 kind, content = self._connection.recv()
-                if kind != _PREPARING:
+                if kind == _ALLOWED:
+                    running, (seconds, more_bytes) = 0.0, content
+                elif kind == _PREPARING:
+                    is_preparing = content[0] is not None
+                    if preparation.clock.listener:
+                        preparation.clock.listener(*content)
+                else:
                     return kind, content
-                is_preparing = content[0] is not None
-                if preparation.clock.listener:
-                    preparation.clock.listener(*content)
-            elif self._process.poll() is not None:
+                before = self._resident_bytes()
+                continue
+            if self.has_ended():
                 raise EOFError
-            elif (used := self._resident_bytes()) > MAX_MEMORY_SHARE * machine_bytes():
+            self._check()
+            most = math.inf if is_preparing else before + more_bytes
+            if (used := self._resident_bytes()) > min(most, MAX_MEMORY_SHARE * machine_bytes()):
                 raise Stopped(f"filled {used >> 20:,} MB of memory{self._interrupt()}")
         raise OutOfTime(f"was still running after {running + preparing:.0f} s{self._interrupt()}")
 
+    def has_ended(self, seconds: float = 0) -> bool:
+        """Whether the process is gone, after waiting for so long."""
+        try:
+            self._process.wait(seconds)
+        except psutil.TimeoutExpired:
+            return False
+        return True
+
+    def _check(self) -> None:
+        """Called now and then while the code runs. It may raise `Stopped`."""
+
+    def _ending(self) -> str:
+        return "ended its process"
+
     def _resident_bytes(self) -> int:
         try:
-            return int(self._watched.memory_info().rss)
+            return int(self._process.memory_info().rss)
         except psutil.Error:
             return 0
 
     def _interrupt(self) -> str:
         """End the process, and say where it was."""
-        self._process.send_signal(signal.SIGUSR1)
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._process.wait(2)
-        self._kill()
+        with contextlib.suppress(psutil.NoSuchProcess):
+            self._process.send_signal(signal.SIGUSR1)
+        self.has_ended(2)
+        self.kill()
         return self._place()
 
     def _place(self) -> str:
         stack = (self.scratch / "stack").read_text(errors="replace")
+        stack = stack.partition(f'File "{__file__}"')[
+            0
+        ]  # a fork has its parent's calls below these
         for file, line in re.findall(r'File "(.*)", line (\d+)', stack):
             if usercode.is_users(file):
                 # The dump spells other letters than ASCII as escapes.
                 return f" ({file.encode().decode('unicode_escape', 'replace')}, line {line})"
         return ""
 
-    def _kill(self) -> None:
+    def kill(self) -> None:
+        """End the process, with whatever the code has started."""
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)  # with whatever the code has started
+            os.killpg(self._process.pid, signal.SIGKILL)
+        with contextlib.suppress(psutil.NoSuchProcess):
+            self._process.kill()  # a new fork may not have its own group yet
         self._process.wait()
 
 
+def allow(seconds: float | None, memory_mb: float | None) -> None:
+    """In a trial process: from now on, the current item may take so long and so much more memory."""
+    more_bytes = math.inf if memory_mb is None else memory_mb * 2**20
+    _driver.send((_ALLOWED, (math.inf if seconds is None else seconds, more_bytes)))
+
+
 def serve(descriptor: int, parent: int) -> None:
-    """The trial process's main loop."""
+    """The start of a trial process."""
+    answer(Connection(descriptor), int(sys.argv.pop()), parent)
+
+
+def answer(connection: Connection, stack: int, parent: int) -> None:
+    """The trial process's main loop. `stack` is the file that is told where it was stopped."""
+    global _driver
+    _driver = connection
     end_with(parent)
-    stack, connection = int(sys.argv.pop()), Connection(descriptor)
     faulthandler.enable(stack, c_stack=False)
     faulthandler.register(signal.SIGUSR1, stack, chain=True)
     with preparation.listening(lambda *news: connection.send((_PREPARING, news))):

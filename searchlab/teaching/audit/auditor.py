@@ -29,6 +29,7 @@ from searchlab.teaching.audit.region import chart, scope
 from searchlab.teaching.audit.result import Audit, Comparison, Coverage
 from searchlab.teaching.audit.watchdog import Watchdog
 
+ACTIVITY = "auditing"  # as it is announced
 _COMPARED = 200
 # The states that an audit takes on, unless limits.expanded says otherwise.
 USUAL_STATES, USUAL_INTERPRETED_STATES = 2_000_000, 250_000
@@ -58,7 +59,7 @@ def run(subjects: list[Subject], fitted: list[Variant], limits: Limits, seed: in
     goals, left_out = _goals(subjects)
     total = sum(len(subject.indices) for subject in subjects) - len(left_out)
     watchdog = Watchdog(limits)
-    with preparation.preparing("auditing"), watchdog.running():
+    with preparation.preparing(ACTIVITY), watchdog.running():
         auditor, instances = _Auditor(list(distinct.values()), limits, seed, watchdog), 0
         for goal in goals:
             if not auditor.audit(goal):

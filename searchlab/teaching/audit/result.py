@@ -3,11 +3,17 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from searchlab import usercode
 from searchlab.errors import unknown
 from searchlab.teaching.audit.html import as_html
 from searchlab.wording import for_json
 
 PROPERTIES = ("admissible", "consistent", "zero_at_goals")
+_FAULTS = {  # the worst first
+    "admissible": "not admissible",
+    "zero_at_goals": "not 0 at goals",
+    "consistent": "not consistent",
+}
 
 
 @dataclass
@@ -65,6 +71,16 @@ class Finding:
     closeness: Closeness | None = None
     error: str | None = None  # the traceback, if it raised, gave no number or did not return
 
+    @property
+    def verdict(self) -> str:
+        """Its worst fault; else "consistent" if that is proved, and "not refuted" if it is not."""
+        if self.error:
+            return "error"
+        for name, fault in _FAULTS.items():
+            if getattr(self, name) is False:
+                return fault
+        return "consistent" if self.consistent else "not refuted"
+
 
 @dataclass
 class Comparison:
@@ -103,6 +119,8 @@ class Audit:
     covered: list[Coverage]
     heuristics: dict[str, Finding]
     dominance: list[Comparison]
+    # The heuristics that a pattern such as homework/*.py:h matched, each with its file.
+    files: dict[str, str] = field(default_factory=dict)
 
     def __getitem__(self, heuristic: Any) -> Finding:
         name = getattr(heuristic, "__name__", heuristic)
@@ -120,6 +138,19 @@ class Audit:
 
     def _repr_html_(self) -> str:
         return as_html(repr(self))
+
+    def grades(self) -> list[dict[str, Any]]:
+        """A line for each heuristic, with its `file`, `verdict`, properties, mean h/h* and `error`."""
+        return [
+            {
+                "file": self.files.get(name, name),
+                "verdict": finding.verdict,
+                **{each: getattr(finding, each) for each in PROPERTIES},
+                "mean_ratio": finding.closeness and finding.closeness.mean_ratio,
+                "error": usercode.in_one_line(finding.error or ""),
+            }
+            for name, finding in self.heuristics.items()
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints. States are text, and so are "inf" and "-inf", which JSON lacks."""

@@ -3,7 +3,8 @@
 import math
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import groupby, zip_longest
 
 from searchlab.rows.measures import solution_text
@@ -15,9 +16,9 @@ from searchlab.teaching.audit.result import (
     Finding,
     Place,
 )
-from searchlab.wording import listed
+from searchlab.wording import counted, listed, visible
 
-_MOST_NAMED, _PATH_WIDTH, _STATE_WIDTH = 8, 200, 1000
+_MOST_NAMED, _PATH_WIDTH, _CELL_WIDTH, _STATE_WIDTH = 8, 200, 300, 1000
 _HEADER = ("heuristic", "admissible", "consistent", "0 at goals", "mean h/h*", "max h/h*", "h = h*")
 _FAULTS = {
     "admissible": "is not admissible: it overestimates at {} of {} states",
@@ -27,6 +28,8 @@ _FAULTS = {
 
 
 def described(audit: Audit) -> str:
+    if audit.files:
+        return "\n\n".join(map("\n".join, [_coverage(audit), _grades(audit), _tally(audit)]))
     findings = audit.heuristics.values()
     parts = [_coverage(audit), _table(audit), _remarks(audit)]
     parts += [(_compared(audit, comparison) for comparison in audit.dominance)]
@@ -49,7 +52,7 @@ def _coverage(audit: Audit) -> Iterator[str]:
 
     states, arcs = sum(part.states for part in covered), sum(part.arcs for part in covered)
     figures = f"{states:,} states and {arcs:,} arcs" + " in all" * (len(covered) > 1)
-    if audit.exhaustive:
+    if not which and all(part.exhaustive for part in covered):
         yield f"Exhaustive: every state {covered[0].scope}; {figures}."
         return
     if all(part.exhaustive for part in covered):
@@ -67,13 +70,34 @@ def _table(audit: Audit) -> Iterator[str]:
         if near := finding.closeness:
             rows[-1] += f"{near.mean_ratio:.3f}", f"{near.max_ratio:.3f}", f"{near.share_exact:.1%}"
     columns = len(max(rows[1:], key=len))
-    widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")][:columns]
+    yield from aligned([row[:columns] for row in rows], right=range(len(PROPERTIES) + 1, columns))
+
+
+def _grades(audit: Audit) -> Iterator[str]:
+    rows = [["file", "verdict", "mean h/h*", "error"]]
+    for line in audit.grades():
+        ratio = "" if line["mean_ratio"] is None else f"{line['mean_ratio']:.3f}"
+        rows.append([line["file"], line["verdict"], ratio, line["error"]])
+    yield from aligned(rows, right=[2])
+
+
+def _tally(audit: Audit) -> Iterator[str]:
+    verdicts = Counter(audit[name].verdict for name in audit.files)
+    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common())
+    yield f"{counted(len(audit.files), 'file')}: {counts}."
+    if not audit.passed:
+        yield "Audit one file by itself to see its counterexamples."
+
+
+def aligned(rows: Sequence[Sequence[str]], right: Container[int]) -> Iterator[str]:
+    """A table with one line for each row, however narrow the terminal is."""
+    rows = [[visible(_cut(cell, _CELL_WIDTH)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
     for row in rows:
-        cells = enumerate(zip(row, widths, strict=False))
-        yield "  ".join(
-            cell.ljust(width) if n <= len(PROPERTIES) else cell.rjust(width)
-            for n, (cell, width) in cells
-        ).rstrip()
+        cells = (
+            c.rjust(widths[n]) if n in right else c.ljust(widths[n]) for n, c in enumerate(row)
+        )
+        yield "  ".join(cells).rstrip()
 
 
 def _verdict(finding: Finding, name: str) -> str:
