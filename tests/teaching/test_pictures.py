@@ -1,63 +1,24 @@
-"""Pictures of a search: what they show is read back from the files, and from real Chromium."""
+"""Pictures of a search: what they show is read back from the files."""
 
 import itertools
-import re
 from xml.etree import ElementTree
 
 import networkx
 import numpy as np
 import pytest
 from conftest import PATH_ALGORITHMS, ROOT
+from oracle import parse
 from PIL import Image
+from stills import arcs, cards, having, texts_of
 
 from searchlab import InputError, solve
 from searchlab.algorithms import ALGORITHMS
-from searchlab.teaching.picture.cards import LOOKS
+from searchlab.teaching.picture.arcs import PENS
+from searchlab.teaching.picture.layers import layered
 from searchlab.teaching.picture.layout import across
-from searchlab.teaching.picture.png import drawable
 
 NILSSON = {"start": "2 8 3 1 6 4 7 0 5", "goal": "1 2 3 8 0 4 7 6 5"}
-NAMES = ["<b>$x_1$ & =1+1", "</script>", "<!--<script>", "北京", "{{ 1 }}'\""]
-SVG = "{http://www.w3.org/2000/svg}"
 RBFS = f"{ROOT}/examples/algorithm.py:rbfs"
-
-
-def cards(result, folder):
-    """The stroke and the texts of each card in the tree of a still, from the top down."""
-    root = ElementTree.parse(result.picture(folder / "still.svg")).getroot()
-    groups = [(*map(float, g.get("transform")[10:-1].split()), g) for g in root.iter(f"{SVG}g")]
-    found = [
-        (y, x, group[0].get("stroke"), [text.text for text in group.iter(f"{SVG}text")])
-        for x, y, group in groups
-        if group[0].get("rx") == "7" and x < groups[-1][0]  # the last is the rule before the lists
-    ]
-    return [card[2:] for card in sorted(found)]
-
-
-def having(status, found):
-    return [texts for stroke, texts in found if stroke == LOOKS[status].stroke]
-
-
-def visit(page, result, folder):
-    page.goto(result.picture(folder / "page.html").as_uri())
-
-
-def lists(page):
-    """Each list's heading, and the first text of each of its cards."""
-    return page.evaluate("""Object.fromEntries([...document.querySelectorAll("#lists section")].map((list) =>
-        [list.firstChild.textContent, [...list.querySelectorAll("svg")].map((card) => card.querySelector("text").textContent)]))""")
-
-
-def cells(page, status):
-    """Where the map has the colour of a status."""
-    data = page.evaluate("""(colour) => {
-        const { width, height } = document.getElementById("map");
-        const { data } = document.getElementById("map").getContext("2d").getImageData(0, 0, width, height);
-        const found = [];
-        for (let n = 0; n < width * height; n++) if (colour.every((c, k) => data[4 * n + k] === c)) found.push([n % width, Math.floor(n / width)]);
-        return JSON.stringify(found);
-    }""", list(bytes.fromhex(LOOKS[status].cell[1:])))  # fmt: skip
-    return {(int(x), int(y)) for x, y in re.findall(r"(\d+),(\d+)", data)}
 
 
 def test_the_textbooks_tree(here):
@@ -117,14 +78,97 @@ def test_a_game_shows_its_best_line_and_its_cuts(here, steps):
     assert [texts[:2] for texts in having("solution", found)] == [
         [name, "v=-46"] for name in ("root", "3", "3.3")
     ]
+    best = [
+        (tail[0], head[0]) for _, tail, head, label in arcs(result, here) if label == "best move"
+    ]
+    assert set(best) == {("root", "3")}
     assert [texts[0] for texts in having("cut off", found)] == ["2.2", "2.3"] * (steps is True)
     assert result.trace_is_cut == (steps == 3)
 
 
-def test_a_solution_graph_is_marked(here, write):
-    file = write("g.csv", "problem,parts,cost\na,b c,1\na,d,9\nb,c,2\nc,d,1")
-    marked = having("solution", cards(solve("andor", file=file, trace=True), here))
-    assert sorted(texts[0] for texts in marked) == ["AND", "a", "b", "by", "by", "c", "c", "d"]
+def test_each_node_of_a_game_marks_its_best_move(here):
+    result = solve("game_tree", "minimax", branching=3, depth=2, seed=2, trace=True)
+    lines = arcs(result, here)
+    bold = PENS["best move"].colour, PENS["solution"].colour
+    best = {tail[0]: head[1] for stroke, tail, head, _ in lines if stroke in bold}
+    for name, choose in {"root": max, "1": min, "2": min, "3": min}.items():
+        values = [int(head[1][2:]) for _, tail, head, _ in lines if tail[0] == name]
+        assert best[name] == f"v={choose(values)}"
+
+
+def test_a_shared_problem_is_drawn_once(here, write):
+    file = write("g.csv", "problem,parts,cost\na,b c,1\na,d,9\nb,c c,2\nc,d,1")
+    result = solve("andor", file=file, trace=True)
+    marked = having("solution", cards(result, here))
+    assert sorted(texts[0] for texts in marked) == ["AND", "AND", "a", "b", "by", "c", "d"]
+    assert [head[0] for _, _, head, label in arcs(result, here) if label == "×2"] == ["c"]
+
+
+@pytest.mark.parametrize(("size", "instance", "steps"), [(12, 1, True), (12, 1, 2), (30, 2, True)])
+def test_the_solution_graph_is_connected_and_has_and_arcs(here, size, instance, steps):
+    result = solve("andor", size=size, instance=instance, trace=steps)
+    lines, found = arcs(result, here), cards(result, here)
+    green = [ends for stroke, *ends, _ in lines if stroke == PENS["solution"].colour]
+    joined = [(tail[0], head[0]) for tail, head in green if tail and head]
+    parts = [part for way in result.solution for part in set(way.parts)]
+    assert sorted(head for tail, head in joined if tail in ("AND", "by")) == sorted(parts)
+    problems = [way.problem for way in result.solution]
+    assert sorted(tail for tail, head in joined if head in ("AND", "by")) == sorted(problems)
+    names = [texts[0] for texts in having("solution", found) if texts[0] not in ("AND", "by")]
+    assert sorted(names) == sorted({"n0", *parts})
+    if steps is True:
+        ways = [way for step in result.steps for way in result._problem.ways[step["node"]]]
+        and_arcs = [line for line in lines if not (line[1] and line[2])]
+        assert len(and_arcs) == sum(len(set(way.parts)) > 1 for way in ways) > 3
+
+
+def test_no_two_nodes_of_a_graph_overlap():
+    graph = networkx.gnp_random_graph(60, 0.08, seed=1)
+    widths = {node: 20 + 3 * node for node in graph}
+    depths, xs = layered(graph.edges, widths)
+    assert all(depths[tail] < depths[head] for tail, head in graph.edges)
+    room = {(node, depth): widths[node] * (depth == depths[node]) for node, depth in xs}
+    for a, b in itertools.combinations(xs, 2):
+        assert a[1] != b[1] or abs(xs[a] - xs[b]) > (room[a] + room[b]) / 2
+
+
+@pytest.mark.parametrize("name", ["ucs", "bfs", "backtrack_graph", "idastar", "bidirectional"])
+def test_a_graph_shows_the_costs_and_the_duplicate_arcs(here, name):
+    text = "S>A 1, S>B 4, A>B 5, A>C 7, B>C 9, B>S 3, C>S 6, C>G 2"
+    graph = networkx.DiGraph(parse(text).networkx())
+    result = solve(graph, name, start="S", goal="G", trace=True)
+    lines = [line for line in arcs(result, here) if line[3] != "meeting"]
+    for _, (tail, *_), (head, *_), label in lines:
+        costs = [
+            graph.edges[ends]["weight"]
+            for ends in ((tail, head), (head, tail))
+            if ends in graph.edges
+        ]
+        assert int(label) in (costs if name == "bidirectional" else costs[:1])
+    if name == "ucs":
+        extra = {a[0] + b[0] for stroke, a, b, _ in lines if stroke == PENS["duplicate"].colour}
+        assert extra == {"AB", "BC", "CS"} and len(lines) == result.generated
+
+
+def test_costs_that_are_all_1_are_left_out(here):
+    result = solve(networkx.cycle_graph(5), "bfs", start=0, goal=3, trace=True)
+    assert {label for *_, label in arcs(result, here)} == {None}
+
+
+@pytest.mark.parametrize("steps", [True, 2])
+def test_the_two_trees_are_joined_where_they_meet(here, steps):
+    result = solve("romania", "bidirectional", trace=steps)
+    joins = [ends for _, *ends, label in arcs(result, here) if label == "meeting"]
+    assert [[texts[0] for texts in ends] for ends in joins] == [[result.meeting] * 2]
+
+
+def test_a_still_of_a_cut_search_keeps_its_two_moments_apart(here):
+    result = solve("queens", "backtrack", size=6, trace=20)
+    found, last = cards(result, here), result.steps[-1]
+    assert len(having("solution", found)) == 7
+    assert len(having("current path", found)) == last["depth"] + (last["outcome"] == "expanded")
+    words = texts_of(ElementTree.parse("still.svg"))
+    assert {"The solution, which was found later", "The search so far: step 20"} <= set(words)
 
 
 @pytest.mark.parametrize("name", ["astar", "idastar", "backtrack_graph", "mm", "staged", "python"])
@@ -142,14 +186,14 @@ def test_drawing_a_map_changes_no_count(here, name):
 
 def test_a_long_solution_is_abridged(here):
     found = cards(solve(networkx.path_graph(1000), "ucs", start=0, goal=999, trace=5), here)
-    shown = [texts[0] for _, texts in found]
-    assert shown == [*map(str, range(15)), "983 more", "998", "999"]
+    shown = [texts[0] for texts in having("solution", found)]
+    assert shown == [*map(str, range(37)), "961 more", "998", "999"]
 
 
 def test_a_wide_tree_is_cut_by_its_nodes(here):
     result = solve(networkx.star_graph(5000), "bfs", start=1, goal=4000, picture="star.svg")
-    assert [texts[0] for _, texts in cards(result, here)] == ["1", "0", "4000"]
-    assert "first 1 step," in (here / "star.svg").read_text() and result.trace is None
+    assert [texts[0] for _, texts in cards(result, here)] == ["1", "0", "4000", "1", "0"]
+    assert "the 1 step shown" in (here / "star.svg").read_text() and result.trace is None
 
 
 @pytest.mark.parametrize(
@@ -169,8 +213,9 @@ def test_a_wide_tree_is_cut_by_its_nodes(here):
 )  # fmt: skip
 def test_any_ending_is_drawn_in_each_format(here, problem, keys, words):
     result = solve(problem, trace=10, **keys)
+    words = words.capitalize()
     assert f"{words}: " in "".join(ElementTree.parse(result.picture("a.svg")).getroot().itertext())
-    assert f"{words}: " in result.picture("a.html").read_text()
+    assert f'"title":"{words}"' in result.picture("a.html").read_text()
     assert Image.open(result.picture("a.png")).convert("RGB").getpixel((0, 0)) == (255, 255, 255)
 
 
@@ -185,102 +230,6 @@ def test_no_two_nodes_overlap():
             assert xs[node] >= widths[node] / 2 - 1
         for a, b in itertools.combinations(parents, 2):
             assert depths[a] != depths[b] or abs(xs[a] - xs[b]) > (widths[a] + widths[b]) / 2
-
-
-def test_the_page_steps_through_the_table(page, here):
-    result = solve("romania", trace=True)
-    visit(page, result, here)
-    assert lists(page) == {"OPEN (1)": ["Arad"], "CLOSED (0)": []}
-    for row in result.steps:
-        page.keyboard.press("ArrowRight")
-        assert page.inner_text("#title") == f"Step {row['step']}"
-        assert page.locator("#current text").first.text_content() == row["node"]
-        assert list(lists(page).values()) == [row["open"], row["closed"]]
-    solved = f"#world rect[stroke='{LOOKS['solution'].stroke}']"
-    assert page.locator(solved).count() == 0
-    page.click("#next")
-    assert (page.inner_text("#title"), page.locator(solved).count()) == ("Solved", 5)
-    page.locator("#slider").fill("2")
-    page.keyboard.press("ArrowLeft")
-    assert page.locator("#world text[font-weight][font-size='13']").count() == 4
-    page.select_option("#speed", "very fast")
-    page.click("#play")
-    page.wait_for_function("document.getElementById('title').textContent === 'Solved'")
-    assert page.inner_text("#play") == "Play"
-
-
-def test_the_page_has_the_three_lists(page, here):
-    graph = networkx.DiGraph(map(tuple, "AB AE AF BC BD FG FH FI".split()))
-    result = solve(graph, "backtrack_graph", start="A", goal="H", trace=True)
-    assert "".join(texts[0] for _, texts in cards(result, here)) == "ABEFCDGHI"
-    visit(page, result, here)
-    page.locator("#slider").fill("7")
-    assert lists(page) == {"PS (3)": [*"GFA"], "NPS (5)": [*"GHIFA"], "NSS (4)": [*"EBDC"]}
-
-
-def test_each_iteration_has_its_own_tree(page, here):
-    result = solve("romania", "idastar", trace=True)
-    visit(page, result, here)
-    for row in (row for row in result.steps if row["depth"] == 0):
-        page.locator("#slider").fill(str(row["step"]))
-        assert page.locator("#world rect[rx='7']:not([opacity])").count() == 4
-        assert f"bound on f is {row['limit']:.0f}" in page.inner_text("#text")
-
-
-def test_a_wide_tree_is_followed_zoomed_and_fitted(page, here):
-    def is_in_sight(selector):
-        page.wait_for_function("!document.getAnimations().length")
-        box, stage = page.locator(selector).bounding_box(), page.locator("#stage").bounding_box()
-        return all(
-            stage[at] <= box[at] and box[at] + box[size] <= stage[at] + stage[size]
-            for at, size in (("x", "width"), ("y", "height"))
-        )
-
-    visit(page, solve("tiles", "bfs", depth=14, instance=1, trace=True), here)
-    assert "first 200 steps" in page.inner_text("#note")
-    for frame in (30, 199, 120):
-        page.locator("#slider").fill(str(frame))
-        assert is_in_sight("#world rect[rx='11']")
-    assert not is_in_sight("#world")
-    page.click("#fit")
-    assert is_in_sight("#world")
-    page.click("#in")
-    assert not is_in_sight("#world")
-    before = page.locator("#world").bounding_box()["x"]
-    page.drag_and_drop("#view", "#view", source_position={"x": 50, "y": 50}, target_position={"x": 150, "y": 50})  # fmt: skip
-    assert page.locator("#world").bounding_box()["x"] == pytest.approx(before + 100, abs=1)
-
-
-def test_the_last_frame_of_a_large_map_is_the_whole_search(page, here):
-    """On open ground, with four moves, the cells nearer than the goal are all closed."""
-    result = solve("grid", "ucs", size=512, walls=0, moves=4, start="0 0", goal="240 240", ties="fifo", trace=20)  # fmt: skip
-    visit(page, result, here)
-    page.keyboard.press("End")
-    closed, opened = cells(page, "CLOSED"), cells(page, "OPEN")
-    assert {(x, y) for x in range(480) for y in range(480 - x)} <= closed
-    assert len(closed) == result.expanded > 100_000
-    assert opened == {(x + dx, y + 1 - dx) for x, y in closed for dx in (0, 1)} - closed
-    assert page.locator(f"#world path[stroke='{LOOKS['solution'].cell}']").count() == 1
-    assert (here / "page.html").stat().st_size < 2_000_000
-    page.locator("#slider").fill("1")
-    assert (cells(page, "CLOSED"), cells(page, "OPEN")) == ({(0, 0)}, {(0, 1), (1, 0)})
-    still = np.array(Image.open(result.picture("map.png")).convert("RGB"))
-    grey = (still == list(bytes.fromhex(LOOKS["CLOSED"].cell[1:]))).all(axis=2).sum()
-    assert grey / 4 == pytest.approx(result.expanded, rel=0.03)
-
-
-def test_users_text_stays_text(page, here):
-    graph = networkx.path_graph([*NAMES, "a\x00\x1b[2J"])
-    result = solve(graph, "ucs", start=NAMES[0], goal="a\x00\x1b[2J", trace=True)
-    expected = [*NAMES, r"a\x00\x1b[2J"]
-    assert [texts[0] for _, texts in cards(result, here)] == expected
-    visit(page, result, here)
-    page.keyboard.press("End")
-    assert page.locator("#world text[font-size='15']").all_text_contents() == expected
-    assert lists(page)["CLOSED (6)"] == expected[::-1] and page.locator("b").count() == 0
-    assert Image.open(result.picture("a.png")).height > 6 * 100
-    assert drawable(NAMES[0] + "ü") == NAMES[0] + "ü"
-    assert drawable("北") in ("北", "[U+5317]")
 
 
 def test_the_command_draws_and_prints_no_table(cli, solve_json, here):

@@ -119,6 +119,9 @@ def key(sample: tuple[Shape, ...], meaning: str) -> Drawing:
     return Drawing(30 + text_width(label), 18, (*sample, label))
 
 
+CURRENT_KEY = key((Box(2, 2, 18, 14, None, CURRENT, 3, 5),), "current")
+
+
 def legends(
     used: set[str], final: set[str], sample: Callable[[Look], Shape]
 ) -> tuple[list[Drawing], list[Drawing]]:

@@ -1,8 +1,11 @@
 """A timeline on a grid: its cells, with the start, the goal and the solution over them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from searchlab.engine.compiling.structs import Array
+from searchlab.teaching.picture.arcs import PENS
 from searchlab.teaching.picture.cards import CURRENT, LOOKS, key, legends
 from searchlab.teaching.picture.scene import Key, Stage, View
 from searchlab.teaching.picture.shapes import (
@@ -24,10 +27,11 @@ from searchlab.teaching.trace.map_frames import MapFrames
 from searchlab.teaching.trace.timeline import Timeline
 from searchlab.wording import counted
 
-_RULES, _PATH, _FIGURES, _ENDS, _COSTS, _RING = range(6)
+_RULES, _TRAIL, _PATH, _FIGURES, _MEETING, _ENDS, _COSTS, _RING = range(8)
 _SIDE, _LARGEST_CELL = 800, 64
 _RULED, _NUMBERED = 8, 24  # the smallest cells that are ruled off, and that hold a figure
 _SOLUTION, _PALE = LOOKS["solution"].cell, "#6ee7b7"
+_ON_THE_WAY, _PALE_WAY = LOOKS["current path"].stroke, "#c9adfc"
 # The share of red, green and blue that the costliest cells keep. Land turns brown; other statuses
 # only darken, so that their colours can still be told apart.
 _COSTLIEST_LAND, _COSTLIEST = (0.80, 0.64, 0.42), (0.72, 0.72, 0.72)
@@ -57,13 +61,28 @@ def map_stage(timeline: Timeline, map_frames: MapFrames) -> Stage:
                 )
                 changes[_FIGURES, y * columns + x] = at((x, y), _figure(value, cell))
                 figure = figure or name
-        views.append(View(changes, size, whole, whole))
+        if (
+            timeline.is_cut and not frame.step
+        ):  # a step that was skipped may have found a better one
+            changes[_MEETING, 0] = None
+        for (node, _), arc in frame.arcs.items():
+            if arc and arc.status == "meeting":
+                changes[_MEETING, 0] = at(timeline.nodes[node].state, *_meeting(0, 0, radius * 1.2))
+        spot = current and ((current[0] - 1) * cell, (current[1] - 1) * cell, 3 * cell, 3 * cell)
+        views.append(View(changes, size, whole, spot or whole, spot))
     views[0].changes[_RULES, 0] = Sprite(0, 0, _rules(*size, cell))
     for n, (place, letter) in enumerate(
         ((map_frames.problem.start, "S"), (map_frames.problem.goal, "G"))
     ):
         views[0].changes[_ENDS, n] = at(place, *_end(0, 0, radius, letter))
     legend, passing = _legends(map_frames)
+    colour, thickness = _PALE_WAY if figure else _ON_THE_WAY, _thickness(0, cell, bool(figure))
+    trail = Lines((((3, 9), (19, 9)),), None, colour, thickness)
+    for view, changes in zip(views, _trails(timeline, trail, cell), strict=True):
+        view.changes.update(changes)
+    passing.append(key((trail._replace(thickness=5),), "path to the current cell"))
+    if any(view.changes.get((_MEETING, 0)) for view in views):
+        legend.append(key(_meeting(11, 9, 9), "meeting"))
     if (costs := map_frames.problem.terrain.costs) is not None and cell >= _NUMBERED:
         for y, x in np.argwhere(map_frames.problem.terrain.cells).tolist():
             views[0].changes[_COSTS, y * columns + x] = at((x, y), _cost(costs[y, x], cell))
@@ -88,6 +107,22 @@ def colours(map_frames: MapFrames) -> Array:
     )
     tints = np.linspace(1, darkest, max(len(map_frames.cost_ranges), 1), axis=1)
     return np.array(np.rint(plain[:, None] * tints), np.uint8)
+
+
+def _trails(timeline: Timeline, line: Lines, cell: float) -> Iterator[dict[Key, Sprite | None]]:
+    """For each frame, the moves that join or leave the path to the current cell."""
+    nodes, before = timeline.nodes, dict[int, int]()
+    for frame in timeline.frames:
+        node, parents = frame.current, {}
+        while node is not None and (parent := nodes[node].parent) is not None:
+            parents[node], node = parent, parent
+        changes: dict[Key, Sprite | None] = {(_TRAIL, n): None for n in before.keys() - parents}
+        for node in parents.keys() - before:
+            (x, y), (from_x, from_y) = nodes[node].state, nodes[parents[node]].state
+            move = line._replace(parts=((((from_x - x) * cell, (from_y - y) * cell), (0, 0)),))
+            changes[_TRAIL, node] = Sprite((x + 0.5) * cell, (y + 0.5) * cell, (move,))
+        before = parents
+        yield changes
 
 
 def _cost(cost: float, cell: float) -> Text:
@@ -116,9 +151,13 @@ def _rules(width: float, height: float, cell: float) -> tuple[Shape, ...]:
     return Lines(tuple(lines), None, "#aab4c3", 0.5), border
 
 
-def _end(x: float, y: float, radius: float, letter: str) -> tuple[Shape, ...]:
+def _end(x: float, y: float, radius: float, letter: str, fill: str = INK) -> tuple[Shape, ...]:
     size = radius * 1.25
-    return disc(x, y, radius, INK, PAPER, 1.5), Text(x, y + size * 0.36, letter, size, PAPER, True)
+    return disc(x, y, radius, fill, PAPER, 1.5), Text(x, y + size * 0.36, letter, size, PAPER, True)
+
+
+def _meeting(x: float, y: float, radius: float) -> tuple[Shape, ...]:
+    return _end(x, y, radius, "M", PENS["meeting"].colour)
 
 
 def _corners(path: Array, cell: float) -> tuple[Point, ...]:

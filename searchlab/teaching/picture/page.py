@@ -7,21 +7,21 @@ import jinja2
 import numpy as np
 
 from searchlab.engine.compiling.structs import Array
-from searchlab.teaching.picture.cards import CURRENT, key
+from searchlab.teaching.picture.cards import CURRENT_KEY
 from searchlab.teaching.picture.destination import SIGNATURE
 from searchlab.teaching.picture.map import colours
 from searchlab.teaching.picture.scene import Panel, Scene, View
-from searchlab.teaching.picture.shapes import Box, Drawing, Shape
+from searchlab.teaching.picture.shapes import Drawing, Shape
 from searchlab.teaching.picture.svg import DEFAULTS, markup
 from searchlab.teaching.trace.map_frames import MapFrames
 
 
 def as_html(scene: Scene) -> bytes:
     stage, packer = scene.stage, _Packer()
-    current = key((Box(2, 2, 18, 14, None, CURRENT, 3, 5),), "current")
+    legend = dict.fromkeys([CURRENT_KEY, *stage.passing, *stage.legend])
     data = {
         "frames": list(map(packer.frame, stage.views, scene.panels, strict=True)),
-        "legend": list(map(packer.drawing, [current, *stage.passing, *stage.legend])),
+        "legend": list(map(packer.drawing, legend)),
         "map": stage.map_frames and _map(stage.map_frames),
         "drawings": list(packer.drawings),
         "groups": list(packer.groups),
@@ -61,6 +61,7 @@ class _Packer:
             "size": view.size,
             "extent": view.extent,
             "focus": view.focus,
+            "spot": view.current,
         }
 
     def drawing(self, drawing: Drawing) -> int:

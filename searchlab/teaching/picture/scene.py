@@ -19,15 +19,18 @@ class View(NamedTuple):
     size: tuple[float, float]
     extent: Area  # the part that is in use so far
     focus: Area  # what to keep in sight if that does not fit
+    current: Area | None = None  # the current node, which is kept in sight in any case
 
 
 class Stage(NamedTuple):
     views: list[View]
-    legend: list[Drawing]  # for the last frame
+    legend: list[Drawing]  # for a still picture
     passing: list[Drawing]  # more of the legend, for the frames before
     note: str  # what is left out
     pace: str = ""  # which steps have a frame
     map_frames: MapFrames | None = None  # it fills the view, under the sprites
+    still: int = -1  # the frame that a still picture shows
+    end: View | None = None  # the solution, if it was found after that frame
 
 
 class NodeList(NamedTuple):

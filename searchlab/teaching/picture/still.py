@@ -1,10 +1,13 @@
-"""The last frame of a scene on one sheet, with its title, lists and legend."""
+"""The last frame of a scene on one sheet, with its title, lists and legend.
+
+If the search is longer than its frames, the last step and the solution are drawn apart.
+"""
 
 import textwrap
 from collections.abc import Iterable
 
 from searchlab.teaching.picture.map import colours
-from searchlab.teaching.picture.scene import Key, NodeList, Scene
+from searchlab.teaching.picture.scene import Key, NodeList, Scene, View
 from searchlab.teaching.picture.shapes import (
     FAINT,
     INK,
@@ -22,33 +25,37 @@ _MARGIN, _GAP, _PANEL, _NARROWEST = 24, 7, 330, 420
 
 
 def last_frame(scene: Scene) -> Sheet:
-    stage, panel = scene.stage, scene.panels[-1]
-    width, height = stage.views[-1].size
-    cards = [card for nodes in panel.lists for card in nodes.cards]
-    room = max([_PANEL, *(card.width for card in cards)]) if panel.lists else 0
+    stage, panel = scene.stage, scene.panels[scene.stage.still]
+    views = stage.views[: stage.still + 1 or None]
+    width, height = views[-1].size
+    lists = [nodes for nodes in panel.lists if nodes.size or len(panel.lists) > 1]
+    cards = [card for nodes in lists for card in nodes.cards]
+    room = max([_PANEL, *(card.width for card in cards)]) if lists else 0
     column = max(width, _NARROWEST)
-    whole = column + (room and room + 2 * _MARGIN)
+    whole = max(column + (room and room + 2 * _MARGIN), stage.end.size[0] if stage.end else 0)
 
     page = _Column(_MARGIN, _MARGIN, whole)
     page.write(scene.title, 20, INK, bold=True)
     page.write(scene.subject, 14, FAINT)
-    page.write(scene.summary, 14, INK)
+    page.write(f"{scene.panels[-1].title}: {scene.summary}", 14, INK)
     page.write(stage.note, 14, "#b45309")
     page.y += _GAP
     page.flow(stage.legend, 18)
-    top, left = page.y + 2 * _GAP, _MARGIN + (column - width) // 2
-
-    sprites: dict[Key, Sprite | None] = {}
-    for view in stage.views:
-        sprites |= view.changes
-    standing = filter(None, map(sprites.get, sorted(sprites)))
-    page.sprites += [Sprite(left + x, top + y, shapes) for x, y, shapes in standing]
+    page.y += 2 * _GAP
+    if stage.end:
+        page.write("The solution, which was found later", 16, INK, bold=True)
+        page.sprites += _standing([stage.end], _MARGIN, page.y)
+        page.y += stage.end.size[1] + _GAP
+    if len(views) < len(stage.views):
+        page.write(f"The search so far: {panel.title.lower()}", 16, INK, bold=True)
+    top, left = page.y, _MARGIN + (column - width) // 2
+    page.sprites += _standing(views, left, top)
 
     side = _Column(column + 3 * _MARGIN, top, room)
-    for nodes in panel.lists:
-        side.add_list(nodes, max(height, 560) / len(panel.lists))
+    for nodes in lists:
+        side.add_list(nodes, max(height, 560) / len(lists))
     bottom = max(top + height, side.y)
-    if panel.lists:
+    if lists:
         rule = ((0, 0), (0, bottom - top))
         side.sprites.append(Sprite(side.x - _MARGIN, top, (Lines((rule,), None, RULE),)))
     raster = None
@@ -58,6 +65,15 @@ def last_frame(scene: Scene) -> Sheet:
         )
     size = whole + 2 * _MARGIN, bottom + _MARGIN
     return Sheet(scene.title, *size, page.sprites + side.sprites, raster)
+
+
+def _standing(views: list[View], left: float, top: float) -> list[Sprite]:
+    """The sprites that these views leave, from the lowest layer up."""
+    sprites: dict[Key, Sprite | None] = {}
+    for view in views:
+        sprites |= view.changes
+    standing = filter(None, map(sprites.get, sorted(sprites)))
+    return [Sprite(left + x, top + y, shapes) for x, y, shapes in standing]
 
 
 class _Column:

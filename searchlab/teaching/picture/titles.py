@@ -61,7 +61,7 @@ def summary(result: Result) -> str:
     ]
     if result.value is not None and result.solution:
         figures.insert(0, f"best move {result.solution[0]}")
-    return f"{result.status.replace('_', ' ')}: {', '.join(figures)}"
+    return ", ".join(figures)
 
 
 def _problem(result: Result) -> list[str]:

@@ -1,6 +1,6 @@
-"""The view of an AND/OR graph. A shared problem is drawn under each use, and reduced under the first."""
+"""The view of an AND/OR graph. A problem is drawn once, however many connectors lead to it."""
 
-from collections import defaultdict
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from searchlab.engine.compiling.structs import Array
 from searchlab.engine.nodes.and_or_graph import FAILED, SOLVED, AndOrGraph
 from searchlab.engine.nodes.node import NONE, Node
-from searchlab.teaching.trace.timeline import Caption, Listing
+from searchlab.teaching.trace.timeline import Arc, Caption, Listing
 from searchlab.teaching.trace.view import Context, Lists, View, brief
 from searchlab.wording import counted
 
@@ -20,19 +20,17 @@ class AndOrView(View):
         super().__init__(context)
         self.graph, self.tip = graph, NONE
         self.to_revise: set[int] = set()
-        self.cards: dict[int, list[int]] = defaultdict(
-            list
-        )  # the timeline's nodes for the search's
-        self._add(None, graph.root)
+        self.cards: dict[int, int] = {}  # the timeline's nodes for the search's
+        self.timeline.is_graph = True
+        self._add(graph.root)
         self.timeline.aside("Start", "q is the least that a node can cost.", self._lists())
 
     def expanded(self, node: Node) -> None:
         self.tip, connectors = node.number, self.graph.heads(node.number)
         self.to_revise |= {self.tip, *connectors}
         for connector in connectors:
-            card = self._add(self.cards[self.tip][0], connector)
-            for part in self.graph.heads(connector):
-                self._add(card, part)
+            for each in connector, *self.graph.heads(connector):
+                self._add(each)
 
     def revised(self, node: Node) -> None:
         graph = self.graph
@@ -47,13 +45,14 @@ class AndOrView(View):
 
     def _show(self) -> None:
         tip, best = self.tip, self._best()
-        for node, cards in () if self.timeline.is_cut else self.cards.items():
-            status, caption = self._status(node, best), self._caption(node)
-            for card in cards:
-                self.timeline.change(card, status, caption)
+        for node, card in () if self.timeline.is_cut else self.cards.items():
+            self.timeline.change(card, self._status(node, best), self._caption(node))
+            for head, arc in self._arcs(node):
+                status = "marked" if node in best.get(head, ()) else "plain"
+                self.timeline.link(card, self.cards[head], arc._replace(status=status))
         ways, total = counted(len(self.graph.heads(tip)), "connector"), self._q(self.graph.root)
         text = f"Expanded: {ways}. The start now has q = {brief(total)}."
-        self.timeline.step(text, self.cards[tip][0], self._lists())
+        self.timeline.step(text, self.cards[tip], self._lists())
         self.context.add_row(
             {
                 "node": self._text(tip),
@@ -64,13 +63,29 @@ class AndOrView(View):
             }
         )
 
-    def mark_solution(self, path: Array) -> None:
-        self.graph = self.parts(AndOrGraph)[-1]
-        for node, users in self._best().items():
-            parents = {None, *(card for user in users for card in self.cards.get(user, ()))}
-            for card in self.cards.get(node, ()):
-                if self.timeline.nodes[card].parent in parents:
-                    self.timeline.change(card, "solution", self._caption(node))
+    def mark_solution(self, path: Array) -> str:
+        self.graph, timeline = self.parts(AndOrGraph)[-1], self.timeline
+        if timeline.is_cut:
+            self.cards = {}
+        best = self._best()
+        drawn = dict.fromkeys(islice(best, int(timeline.most_nodes)))
+        for node in drawn:
+            timeline.change(self._add(node), "solution", self._caption(node))
+        for node in drawn:
+            for head, arc in self._arcs(node):
+                if head in drawn and node in best[head]:
+                    timeline.link(self.cards[node], self.cards[head], arc)
+        return f"Only its first {len(drawn):,} nodes are drawn." * (len(drawn) < len(best))
+
+    def _arcs(self, node: int) -> list[tuple[int, Arc]]:
+        """Each with its head, as it would be drawn in a solution."""
+        known, is_connector = self.graph.nodes[node], self._is_connector(node)
+        arcs = [self.graph.arcs[n] for n in range(known.begin, known.end)]
+        times = [f"×{brief(arc.cost)}" * (is_connector and arc.cost > 1) for arc in arcs]
+        return [
+            (arc.head, Arc("solution", label, is_and=is_connector and len(arcs) > 1))
+            for arc, label in zip(arcs, times, strict=True)
+        ]
 
     def _best(self) -> dict[int, list[int]]:
         """The marked partial solution from the top: each node, with those that lead to it."""
@@ -84,12 +99,11 @@ class AndOrView(View):
                     best.setdefault(below, []).append(node)
         return best
 
-    def _add(self, parent: int | None, node: int) -> int:
-        card = self.timeline.add(
-            parent, self._state(node), self._status(node, []), self._caption(node)
-        )
-        self.cards[node].append(card)
-        return self.cards[node][-1]
+    def _add(self, node: int) -> int:
+        if node not in self.cards:
+            mark = self._status(node, []), self._caption(node)
+            self.cards[node] = self.timeline.add(None, self._state(node), *mark)
+        return self.cards[node]
 
     def _status(self, node: int, best: Any) -> str:
         known = self.graph.nodes[node]
@@ -102,7 +116,7 @@ class AndOrView(View):
 
     def _lists(self) -> Lists:
         tips = [n for n in self._best() if self._status(n, []) == "generated"]
-        return {"marked tips": Listing.of([self.cards[tip][0] for tip in tips])}
+        return {"marked tips": Listing.of([self.cards[tip] for tip in tips])}
 
     def _is_connector(self, node: int) -> bool:
         return bool(self.graph.nodes[node].is_connector)

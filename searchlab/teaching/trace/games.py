@@ -1,12 +1,13 @@
 """The view of a line of play."""
 
 import math
+from itertools import pairwise
 
 from searchlab.engine.compiling.structs import Array
 from searchlab.engine.nodes.line_of_play import LineOfPlay
 from searchlab.engine.nodes.node import Node
 from searchlab.teaching.trace.paths import ON_THE_PATH, UNTRIED, untried_children
-from searchlab.teaching.trace.timeline import Caption, Listing
+from searchlab.teaching.trace.timeline import Arc, Caption, Listing
 from searchlab.teaching.trace.view import Context, Lists, View, brief
 from searchlab.wording import counted
 
@@ -22,6 +23,7 @@ class GameView(View):
         self.untried: dict[int, list[int]] = {}
         self.players: dict[int, str] = {}
         self.windows: dict[int, tuple[float, float]] = {}  # as each node was given them
+        self.best: dict[int, tuple[int, float]] = {}  # each node's best child so far, and its value
         self.timeline.aside("Start", "Values are MAX's.", self._lists())
 
     def entered(self, node: Node) -> None:
@@ -52,14 +54,19 @@ class GameView(View):
     def revised(self, node: Node) -> None:
         self._show("backed up", self._back_up())
 
-    def mark_solution(self, path: Array) -> None:
-        value = (f"v={brief(self.context.search.run.more_columns['value'])}",)
-        timeline, decode, root = self.timeline, self.task.names.decode, self.path[0]
-        node: int | None = timeline.mark_route(len(path) - 1, lambda n: (decode(path[n]), value))
-        while timeline.is_cut and node is not None:  # some were drawn before their value was known
-            timeline.change(node, caption=value)
-            node = timeline.nodes[node].parent
-        timeline.change(root, caption=(*value, self.players[root]) if len(path) > 1 else value)
+    def mark_solution(self, path: Array) -> str:
+        value = brief(self.context.search.run.more_columns["value"])
+        timeline, decode, caption = self.timeline, self.task.names.decode, (f"v={value}",)
+        line = timeline.mark_route(len(path) - 1, lambda n: (decode(path[n]), caption, None))
+        if len(line) == 1:
+            timeline.change(line[0], caption=caption)
+            return ""
+        player = self.players[self.path[0]]
+        timeline.change(line[0], caption=(*caption, player))
+        for ends in pairwise(line):
+            timeline.link(*ends, None)
+        timeline.link(line[0], line[1], Arc("solution", "best move"))
+        return f"It is the best line of play, and begins with {player}'s best move."
 
     def _back_up(self) -> str:
         line = self.line
@@ -72,7 +79,18 @@ class GameView(View):
         player = self.players[self.path[-1]]
         so_far = f"v{'≥' if player == 'MAX' else '≤'}{brief(line.position.value + 0.0)}"
         self.timeline.change(self.path[-1], caption=self._caption(so_far))
-        return f"{brief(value)} comes up to {player}."
+        return f"{brief(value)} comes up to {player}.{self._note_best(child)}"
+
+    def _note_best(self, child: int) -> str:
+        """A node's value changes only when a better move is found."""
+        parent, value = self.path[-1], self.line.position.value
+        if known := self.best.get(parent):
+            if known[1] == value:
+                return ""
+            self.timeline.link(parent, known[0], None)
+        self.best[parent] = child, value
+        self.timeline.link(parent, child, Arc("best move"))
+        return " That is its best move so far."
 
     def _claim(self, node: int, value: float) -> str:
         """Outside the window that a node was given, alpha-beta learns only a bound on its value."""

@@ -10,8 +10,10 @@ from searchlab.engine.compiling.structs import Array
 from searchlab.engine.nodes import table
 from searchlab.engine.nodes.graph import SearchGraph
 from searchlab.engine.nodes.node import Node
+from searchlab.engine.runtime.stepping import Stepper
+from searchlab.problems.graph.problem import GraphProblem
 from searchlab.teaching.trace.lists import CLOSED, OPEN, Entry, GraphLists
-from searchlab.teaching.trace.timeline import Caption, Listing
+from searchlab.teaching.trace.timeline import Arc, Caption, Listing
 from searchlab.teaching.trace.view import FROM_THE_GOAL, Context, Lists, Row, View, brief
 from searchlab.wording import counted
 
@@ -20,6 +22,7 @@ _STORED = {  # the engine's statuses for each of ours, in the order of painting
     CLOSED: (table.CLOSED, table.PROPAGATING),
     OPEN: (table.OPEN, table.UNCHECKED),
 }
+_MEETING = Arc("meeting", "meeting")
 
 
 @dataclass
@@ -33,6 +36,8 @@ class _Step:
     children: int = 0
     repaired: list[str] = field(default_factory=list)
     pruned: list[str] = field(default_factory=list)
+    known: list[str] = field(default_factory=list)  # successors that were discarded as duplicates
+    meeting: str = ""
 
 
 class GraphView(View):
@@ -44,6 +49,8 @@ class GraphView(View):
         self.step: _Step | None = None
         self.has_begun = False
         self._replaced: Entry | None = None  # by the node that is about to be generated
+        self._arcs: list[tuple[Entry, Entry, Arc | None]] = []  # that wait for their ends' cards
+        self._meeting: tuple[Entry, Entry] | None = None
 
     def generated(self, node: Node) -> None:
         side = self._side(node.owner)
@@ -76,6 +83,8 @@ class GraphView(View):
     def expanded(self, node: Node) -> None:
         self._step_of(node).outcome = "expanded"
         self._side(node.owner).forget_from(node.owner.size, "backtracked")
+        if isinstance(node.owner.task.names, GraphProblem):
+            self._note_duplicates(node)
 
     def propagated(self, node: Node) -> None:
         self._entry(node).propagates = False
@@ -93,8 +102,13 @@ class GraphView(View):
 
     def solution(self, node: Node, other_end: Node | None) -> None:
         if other_end is not None:
-            return
-        if self.step and self._entry(node).parent is self.step.entry:
+            if self._meeting:
+                self._arcs.append((*self._meeting, None))
+            self._meeting = self._entry(node), self._entry(other_end)
+            self._arcs.append((*self._meeting, _MEETING))
+            if self.step:
+                self.step.meeting = self._meeting[0].text
+        elif self.step and self._entry(node).parent is self.step.entry:
             self.step.outcome = "a child is the goal"
         else:
             self._step_of(node).outcome = "goal"
@@ -111,6 +125,7 @@ class GraphView(View):
         side.keep_only([])
         if self.context.parts_seen == len(self.sides) == 1:
             side.changed.clear()
+            self._arcs.clear()
             self.timeline.wipe()
             self.has_begun = False
 
@@ -182,11 +197,15 @@ class GraphView(View):
                 if entry.card >= 0:
                     self.timeline.change(entry.card, status, caption)
                 elif entry.parent:
-                    entry.card = self.timeline.add(entry.parent.card, entry.state, status, caption)
+                    parent, cost = entry.parent.card, entry.g - entry.parent.g
+                    entry.card = self.timeline.add(parent, entry.state, status, caption, cost=cost)
                 else:
                     heading = self._heading(number)
                     entry.card = self.timeline.add(None, entry.state, status, caption, heading)
             side.changed.clear()
+        for tail, head, arc in self._arcs:
+            self.timeline.link(tail.card, head.card, arc)
+        self._arcs.clear()
 
     def name(self, status: str, side: int) -> str:
         """What the picture calls a status."""
@@ -207,19 +226,37 @@ class GraphView(View):
             for status in (OPEN, CLOSED)
         }
 
-    def mark_solution(self, path: Array) -> None:
+    def mark_solution(self, path: Array) -> str:
         meeting, names = self.context.search.run.more_columns.get("meeting"), self.task.names
         costs = self.costs_along(path)
         if meeting is None or not self.task.opposite:
             self.mark_path(self.task, path, costs, self._heading(0))
-            return
+            return ""
         met = next(n for n, words in enumerate(path) if names.show(names.decode(words)) == meeting)
         halves = (
             (self.task, path[: met + 1], costs, self._heading(0)),
             (self.task.opposite, path[met:][::-1], costs[-1] - costs[::-1], self._heading(1)),
         )
-        for half in halves:
-            self.timeline.change(self.mark_path(*half), "meeting")
+        if self._meeting:
+            self.timeline.link(self._meeting[0].card, self._meeting[1].card, None)
+        ahead, behind = (self.mark_path(*half) for half in halves)
+        for card in ahead, behind:
+            self.timeline.change(card, "meeting")
+        self.timeline.link(ahead, behind, _MEETING)
+        return f"Its two halves meet at {meeting}."
+
+    def _note_duplicates(self, node: Node) -> None:
+        """The engine discards them without an event, but a graph's arcs can be read again."""
+        graph, entry = node.owner, self._entry(node)
+        known = self._side(graph).newest
+        ancestors = {each.state: each for each in entry.path()} if graph.is_tree else {}
+        successors, _, costs = Stepper(graph.task).successors(graph.state_of(node.number).array)
+        for state, cost in zip(map(graph.task.names.decode, successors), costs, strict=True):
+            twin = ancestors.get(state) or known.get(state)
+            is_way_back = entry.parent is not None and state == entry.parent.state
+            if twin and twin is not entry and twin.parent is not entry and not is_way_back:
+                self._arcs.append((entry, twin, Arc("duplicate", cost=graph.task.in_units(cost))))
+                self._step_of(node).known.append(twin.text)
 
     def _select(self, node: Node) -> _Step:
         self.end_step()
@@ -270,10 +307,7 @@ class ThreeListsView(GraphView):
 
     def begin_step(self, step: _Step) -> None:
         super().begin_step(step)
-        path = [step.entry]
-        while path[-1].parent:
-            path.append(path[-1].parent)
-        text, lists = self._move_to(path), self.lists()
+        text, lists = self._move_to(step.entry.path()), self.lists()
         self.timeline.step(f"{text}This state joins PS.", step.entry.card, lists)
         texts = {name: [each.text for each in entries] for name, entries in self._three().items()}
         self.context.add_row({"node": step.entry.text, "parent": step.entry.parent_text} | texts)
@@ -341,8 +375,9 @@ def _told(step: _Step) -> str:
         text += " A child is the goal." * (step.outcome != "expanded")
     else:
         text = f"Not expanded: {step.outcome}." if step.outcome else "Not expanded."
-    for label, notes in (("Repaired", step.repaired), ("Pruned", step.pruned)):
+    kinds = {"Repaired": step.repaired, "Pruned": step.pruned, "Already known": step.known}
+    for label, notes in kinds.items():
         if notes:
             more = f" and {len(notes) - 3:,} more" * (len(notes) > 3)
             text += f" {label}: {', '.join(notes[:3])}{more}."
-    return text
+    return text + f" The two searches meet at {step.meeting}." * bool(step.meeting)

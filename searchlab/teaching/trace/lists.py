@@ -36,12 +36,20 @@ class Entry:
         """None for the root."""
         return self.parent.text if self.parent else None
 
+    def path(self) -> list[Entry]:
+        """From here back to the root."""
+        path = [self]
+        while path[-1].parent:
+            path.append(path[-1].parent)
+        return path
+
 
 class GraphLists:
     """A graph may have several open lists. OPEN shows them one after another."""
 
     def __init__(self) -> None:
         self.entries: dict[int, Entry] = {}  # by the node's number, the oldest first
+        self.newest: dict[Any, Entry] = {}  # by state
         self.changed: dict[Entry, None] = {}  # since they were last drawn
         self.has_stack = False
         self.focal: FocalList | None = None
@@ -54,7 +62,7 @@ class GraphLists:
         parent = self.entries[node.parent.number] if node.parent else None
         h = task.estimate(node.owner.state_of(node.number).array)
         entry = Entry(state, task.names.show(state), parent, node.depth, node.g, h, 0)
-        self.entries[node.number] = entry
+        self.entries[node.number] = self.newest[state] = entry
         self.set_status(entry, OPEN)
         return entry
 

@@ -69,7 +69,7 @@ class WalkView(View):
 
     def expanded(self, node: Node) -> None:
         self.untried[self.path[-1]] = [
-            self._add(self.path[-1], state, node.exact_g + choice.cost, choice.h)
+            self._add_child(self.path[-1], node, state, choice)
             for state, choice in untried_children(self.walk, node.number)
         ]
         self._visit("expanded")
@@ -152,11 +152,16 @@ class WalkView(View):
         }
 
     def _add_root(self) -> int:
-        return self._add(None, self.walk.root.state, 0.0, self.task.start_estimate)
+        caption = self._first_caption(0.0, self.task.start_estimate)
+        return self.timeline.add(None, self.walk.root.state, UNTRIED, caption, self.heading)
 
-    def _add(self, parent: int | None, state: Any, g: float, h: float) -> int:
-        caption = self.caption(self.task.in_units(g), self.task.in_units(h), self._f(g, h))
-        return self.timeline.add(parent, state, UNTRIED, caption, self.heading * (parent is None))
+    def _add_child(self, card: int, parent: Node, state: Any, choice: Any) -> int:
+        caption = self._first_caption(parent.exact_g + choice.cost, choice.h)
+        cost = self.task.in_units(choice.cost)
+        return self.timeline.add(card, state, UNTRIED, caption, cost=cost)
+
+    def _first_caption(self, g: float, h: float) -> Caption:
+        return self.caption(self.task.in_units(g), self.task.in_units(h), self._f(g, h))
 
     def _f(self, g: float, h: float) -> float | None:
         if not self.weights:
@@ -192,7 +197,7 @@ class BestFirstView(WalkView):
         for state, choice in untried_children(self.walk, node.number):
             g = node.exact_g + choice.cost
             if (card := self.cards.get((parent, state))) is None:
-                card = self.cards[parent, state] = self._add(parent, state, g, choice.h)
+                card = self.cards[parent, state] = self._add_child(parent, node, state, choice)
             status = "cycle" if math.isnan(choice.value) else UNTRIED
             self.timeline.change(card, status, self._caption_with(choice.value, g, choice.h))
             self.children[parent].append(card)

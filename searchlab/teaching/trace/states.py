@@ -24,10 +24,14 @@ class StatesView(View):
         self.timeline.aside("Start", "Nothing has been expanded.", {"expanded": Listing(0, [])})
 
     def asked_for_successors(self, problem: Any, state: Any) -> None:
-        names, children = self.task.names, self.note_cells(state)
+        names, (children, costs) = self.task.names, self.note_cells(state)
         words = names.encode(state)
         node = self.nodes[state] if state in self.nodes else self._add(None, words)
-        new = [self._add(node, c) for c in children if names.decode(c) not in self.nodes]
+        new = [
+            self._add(node, child, cost=self.task.in_units(cost))
+            for child, cost in zip(children, costs, strict=True)
+            if names.decode(child) not in self.nodes
+        ]
         again = " again" * (node in self.order)
         self.order.pop(node, None)
         self.order[node] = None
@@ -36,13 +40,13 @@ class StatesView(View):
         self.timeline.step(f"Expanded{again}: {counted(len(new), 'new state')}.", node, lists)
         self.context.add_row({"node": self.timeline.show(state)})
 
-    def note_cells(self, state: Any) -> Array:
-        """Remember an expansion for a map, and give the children."""
+    def note_cells(self, state: Any) -> tuple[Array, Array]:
+        """Remember an expansion for a map, and give the children and their costs."""
         words = self.task.names.encode(state)
-        children = self.stepper.successors(words)[0]
+        children, _, costs = self.stepper.successors(words)
         self.closed[int(words[0])] = None
         self.seen.update(children[:, 0].tolist())
-        return children
+        return children, costs
 
     def caption(self, g: float, h: float, f: float | None = None) -> Caption:
         return () if self.context.variant.heuristic == "zero" else (f"h={brief(h)}",)
@@ -55,7 +59,9 @@ class StatesView(View):
         closed = self.held()[1][1][::-1]
         return {"expanded": self.listing(len(closed), closed, "expanded")}
 
-    def _add(self, parent: int | None, words: Array, heading: str = "") -> int:
+    def _add(
+        self, parent: int | None, words: Array, heading: str = "", cost: float | None = None
+    ) -> int:
         state, caption = self.task.names.decode(words), self.caption(0, self.task.estimate(words))
-        self.nodes[state] = self.timeline.add(parent, state, "generated", caption, heading)
+        self.nodes[state] = self.timeline.add(parent, state, "generated", caption, heading, cost)
         return self.nodes[state]

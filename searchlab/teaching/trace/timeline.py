@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 LISTED = 40  # entries of a list that a frame keeps
-_LONGEST_TAIL = 12  # nodes added to show a solution that was found after the cut
+_LONGEST_TAIL = 40  # nodes drawn of a solution that was found after the cut
 _GAP = object()
 Caption = tuple[str, ...]  # lines under a state; the first is the one that matters most
+Ends = tuple[int, int]  # the tail and the head of an arc
+Visit = tuple[Any, Caption, float | None]  # a state, its caption, and the cost of the move to it
 
 
 class Node(NamedTuple):
@@ -14,6 +16,7 @@ class Node(NamedTuple):
     state: Any
     text: str
     heading: str = ""  # stands over a root
+    cost: float | None = None  # of the move from its parent
 
     @property
     def is_gap(self) -> bool:
@@ -24,6 +27,15 @@ class Node(NamedTuple):
 class Mark(NamedTuple):
     status: str  # a key of `cards.LOOKS`, and its name in the legend
     caption: Caption = ()
+
+
+class Arc(NamedTuple):
+    """A line between two nodes, beside the edges of the tree or over one of them."""
+
+    status: str  # a key of `arcs.PENS`
+    label: str = ""
+    cost: float | None = None
+    is_and: bool = False  # it is needed together with the other arcs from its tail
 
 
 class Listing(NamedTuple):
@@ -41,12 +53,13 @@ class Frame(NamedTuple):
     step: int | None  # as in the trace's table
     current: int | None
     marks: dict[int, Mark]  # of the nodes that are new, or have changed
+    arcs: dict[Ends, Arc | None]  # likewise; None is an arc that has gone
     lists: Mapping[str, Listing]
     wipes: bool  # the tree so far goes, as at a new iteration
 
 
 class Timeline:
-    """`add`, `change` and `wipe` describe the next frame, and `step` or `aside` ends it.
+    """`add`, `change`, `link` and `wipe` describe the next frame, and `step` or `aside` ends it.
 
     Past `most_steps` or `most_nodes` the timeline is cut: it takes the same calls, and keeps no frames.
     """
@@ -56,15 +69,25 @@ class Timeline:
         self.nodes: list[Node] = []
         self.frames: list[Frame] = []
         self.steps, self.is_cut = 0, False
+        self.is_graph = False  # its nodes have no parents, and only arcs join them
         self.on_frame: Callable[[], None] | None = None
         self._kept: dict[int, Mark] = {}  # the tree as the last frame left it
         self._marks: dict[int, Mark] = {}
+        self._kept_arcs: dict[Ends, Arc | None] = {}
+        self._arcs: dict[Ends, Arc | None] = {}
         self._wipes = False
 
     def add(
-        self, parent: int | None, state: Any, status: str, caption: Caption = (), heading: str = ""
+        self,
+        parent: int | None,
+        state: Any,
+        status: str,
+        caption: Caption = (),
+        heading: str = "",
+        cost: float | None = None,
     ) -> int:
-        return self._add(Node(parent, state, self.show(state), heading), Mark(status, caption))
+        node = Node(parent, state, self.show(state), heading, cost)
+        return self._add(node, Mark(status, caption))
 
     def change(self, node: int, status: str | None = None, caption: Caption | None = None) -> None:
         if old := self._marks.get(node) or self._kept.get(node):
@@ -72,8 +95,14 @@ class Timeline:
             if new != old:
                 self._marks[node] = new
 
+    def link(self, tail: int, head: int, arc: Arc | None) -> None:
+        """Add an arc or change it; None removes it."""
+        if arc != self._arcs.get((tail, head), self._kept_arcs.get((tail, head))):
+            self._arcs[tail, head] = arc
+
     def wipe(self) -> None:
-        self._marks, self._wipes = {}, True
+        self._kept, self._kept_arcs = {}, {}
+        self._marks, self._arcs, self._wipes = {}, {}, True
 
     def step(self, text: str, current: int, lists: Mapping[str, Listing]) -> None:
         self.is_cut |= self.steps >= self.most_steps
@@ -91,33 +120,34 @@ class Timeline:
     def resume(self) -> None:
         """Forget whatever happened past the cut, before a `summary`."""
         if self.is_cut:
-            self._marks, self._wipes = {}, False
+            self._marks, self._arcs, self._wipes = {}, {}, False
 
     def summary(self, title: str, text: str, lists: Mapping[str, Listing] | None = None) -> None:
         """A frame that is kept even past the cut. By default, the lists stay as they were."""
         self._keep(title, text, self.frames[-1].lists if lists is None else lists)
 
     def mark_route(
-        self, length: int, visit: Callable[[int], tuple[Any, Caption]], heading: str = ""
-    ) -> int:
-        """Mark a solution from a root down, add what the tree lacks of it, and give its last node.
+        self, length: int, visit: Callable[[int], Visit], heading: str = ""
+    ) -> list[int]:
+        """Mark a solution from a root down, add what the tree lacks of it, and give its nodes.
 
-        `visit(depth)` gives the state at each depth up to `length`, and a caption in case it is new.
+        `visit(depth)` describes the node at each depth up to `length`.
         """
         tree = {n: self.nodes[n] for n in (*self._kept, *self._marks)}
         known = {(node.parent, node.state, node.heading): n for n, node in tree.items()}
+        route: list[int] = []
         node, depth, added = None, 0, 0
         while depth <= length:
             if added == _LONGEST_TAIL - 3 and (left_out := length - 1 - depth) > 1:
                 node = self._add(Node(node, _GAP, f"{left_out:,} more"), Mark("solution"))
                 depth += left_out
-            state, caption = visit(depth)
+            state, caption, cost = visit(depth)
             if (child := known.get((node, state, heading))) is None:
-                child, added = self.add(node, state, "solution", caption, heading), added + 1
+                child, added = self.add(node, state, "solution", caption, heading, cost), added + 1
             self.change(child, "solution")
+            route.append(child)
             node, depth, heading = child, depth + 1, ""
-        assert node is not None
-        return node
+        return route
 
     def _add(self, node: Node, mark: Mark) -> int:
         self._marks[len(self.nodes)] = mark
@@ -125,17 +155,19 @@ class Timeline:
         return len(self.nodes) - 1
 
     def _has_room(self) -> bool:
-        self.is_cut |= len(self.nodes) > self.most_nodes
+        self.is_cut |= (
+            max(len(self.nodes), len(self._kept_arcs) + len(self._arcs)) > self.most_nodes
+        )
         return not self.is_cut
 
     def _keep(
         self, title: str, text: str, lists: Mapping[str, Listing], current: int | None = None,
         step: int | None = None,
     ) -> None:  # fmt: skip
-        self.frames.append(Frame(title, text, step, current, self._marks, lists, self._wipes))
-        if self._wipes:
-            self._kept = {}
-        self._kept |= self._marks
-        self._marks, self._wipes = {}, False
+        marks, arcs = self._marks, self._arcs
+        self.frames.append(Frame(title, text, step, current, marks, arcs, lists, self._wipes))
+        self._kept |= marks
+        self._kept_arcs |= arcs
+        self._marks, self._arcs, self._wipes = {}, {}, False
         if self.on_frame:
             self.on_frame()

@@ -250,14 +250,21 @@ class _TracedRun:
     def _conclude(self, status: Status) -> Status:
         timeline, path = self.timeline, self.context.search.run.best_path()
         timeline.resume()
+        if timeline.is_cut:
+            timeline.wipe()  # the tree is that of an earlier moment
+        more = ""
         if status == Status.SOLVED and path is not None:
-            (self.solver or self.latest or View(self.context)).mark_solution(path)
+            more = (self.solver or self.latest or View(self.context)).mark_solution(path)
             if self.map_frames:
                 self.map_frames.mark_solution(path)
         elif not timeline.frames:
             return status
-        is_behind = not timeline.frames or (self.map_frames and timeline.is_cut)
-        timeline.summary(*_ending(status), self._glance() if is_behind else None)
+        lists = None
+        if not timeline.frames or (self.map_frames and timeline.is_cut):
+            lists = self._glance()
+        elif timeline.is_cut:
+            lists, more = {}, f"{more} The steps after step {timeline.steps:,} are not drawn."
+        timeline.summary(*_ending(status, more.strip()), lists)
         return status
 
 

@@ -12,7 +12,7 @@ from searchlab.engine.declaration import Algorithm, Variant
 from searchlab.engine.runtime.replay import replay
 from searchlab.engine.search import Search
 from searchlab.engine.task import Task
-from searchlab.teaching.trace.timeline import LISTED, Caption, Listing, Timeline
+from searchlab.teaching.trace.timeline import LISTED, Caption, Listing, Timeline, Visit
 
 Row = dict[str, Any]  # of the trace's table
 Lists = dict[str, Listing]
@@ -56,9 +56,10 @@ class View:
         """For a map: the lists, after steps that were not traced."""
         return {}
 
-    def mark_solution(self, path: Array) -> None:
-        """Mark it in the tree, and add the nodes that were not traced."""
+    def mark_solution(self, path: Array) -> str:
+        """Mark it in the tree, add the nodes that were not traced, and give any words to add."""
         self.mark_path(self.task, path, self.costs_along(path), self.heading)
+        return ""
 
     def parts(self, kind: type) -> list[Any]:
         """The search's parts of this class, the oldest first."""
@@ -81,11 +82,12 @@ class View:
     def mark_path(self, task: Task, path: Array, costs: Array, heading: str) -> int:
         """Gives the last node."""
 
-        def visit(depth: int) -> tuple[Any, Caption]:
-            h = task.estimate(path[depth])
-            return task.names.decode(path[depth]), self.caption(float(costs[depth]), h)
+        def visit(depth: int) -> Visit:
+            caption = self.caption(float(costs[depth]), task.estimate(path[depth]))
+            cost = float(costs[depth] - costs[depth - 1]) if depth else None
+            return task.names.decode(path[depth]), caption, cost
 
-        return self.timeline.mark_route(len(path) - 1, visit, heading)
+        return self.timeline.mark_route(len(path) - 1, visit, heading)[-1]
 
     def texts(self, nodes: list[int]) -> list[str]:
         """The states of these nodes of the timeline, as text."""

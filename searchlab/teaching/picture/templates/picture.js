@@ -31,9 +31,10 @@ for (const list of frames.flatMap((frame) => frame.lists)) {
 function showPanel(frame) {
   byId("title").textContent = frame.title;
   byId("text").textContent = frame.text;
-  byId("current").replaceChildren(...(frame.current === null ? [] : [drawn(frame.current, 15)]));
+  byId("summary").hidden = frame !== frames[last];
+  byId("current").replaceChildren(...(frame.current === null ? [] : [drawn(frame.current, 13)]));
   byId("lists").replaceChildren(...frame.lists.map(([name, size, entries]) => {
-    const cards = element("div", "cards", ...entries.map((entry) => drawn(entry, 18)));
+    const cards = element("div", "cards", ...entries.map((entry) => drawn(entry, 13)));
     const more = (size - entries.length).toLocaleString("en");
     if (entries.length && size > entries.length) cards.append(element("span", "more", `and ${more} more`));
     const heading = element("h3", "", name, element("span", "", ` (${size.toLocaleString("en")})`));
@@ -95,42 +96,63 @@ function mapPainter() {
 }
 const showMap = map ? mapPainter() : () => {};
 
-// The camera fits the whole, follows the current node, or stays where the viewer has put it.
-const camera = { mode: "follow", x: 0, y: 0, scale: 1 };
+// The camera fits the whole, follows the current node, or stays where the viewer has dragged it.
+// It follows at the scale that the viewer has chosen, if there is one.
+const camera = { mode: "follow", x: 0, y: 0, scale: 1, chosen: null };
 
 function aim(mode, gliding) {
-  camera.mode = mode;
-  const { size, extent, focus } = frames[at];
+  const { extent, focus, spot } = frames[at];
   const { width, height } = byId("stage").getBoundingClientRect();
   const legible = parseFloat(getComputedStyle(document.body).fontSize) / 16;
   const fitting = ([, , w, h]) => Math.min((width - 16) / w, (height - 16) / h);
   // On one axis: the middle if all fits, else the least move that brings the focus well in sight.
+  // The focus may be too large for that, so the current node has the last word.
   const placed = (now, room, axis) => {
     const span = (area) => [area[axis] * camera.scale, (area[axis] + area[axis + 2]) * camera.scale];
-    const [[start, end], [from, to]] = [span(extent), span(focus)];
+    const showing = (place, area, margin) => {
+      const [from, to] = span(area);
+      const spare = Math.min(margin, (room - to + from) / 2);
+      return within(place, spare - from, room - spare - to);
+    };
+    const [start, end] = span(extent);
     if (end - start <= room) return (room - start - end) / 2;
-    const spare = Math.min(room / 4, (room - to + from) / 2);
-    return within(within(now, spare - from, room - spare - to), room - end, -start);
+    const place = showing(now, focus, room / 4);
+    return within(spot ? showing(place, spot, room / 10) : place, room - end, -start);
   };
-  if (mode !== "free") {
+  if (mode === "fit") camera.chosen = null;
+  if (mode !== "free" && width > 16 && height > 16) {
     const whole = Math.min(fitting(extent), 1.6 * legible);
-    const near = within(fitting(focus), frames[at].current === null ? 0 : 0.4, 0.85 * legible);
-    camera.scale = mode === "fit" || map || whole > 0.55 * legible ? whole : Math.max(near, whole);
+    const near = within(fitting(focus), spot ? 0.6 * legible : 0, 0.85 * legible);
+    camera.scale = camera.chosen ?? (mode === "fit" || map || whole > 0.55 * legible ? whole : Math.max(near, whole));
     camera.x = placed(camera.x, width, 0);
     camera.y = placed(camera.y, height, 1);
   }
+  look(mode, gliding);
+}
+
+function look(mode, gliding) {
+  camera.mode = mode;
   const transform = (scale) => `translate(${camera.x}px, ${camera.y}px) scale(${scale})`;
   byId("stage").classList.toggle("gliding", Boolean(gliding));
   byId("world").style.transform = transform(camera.scale);
-  if (map) byId("map").style.transform = transform((camera.scale * size[0]) / map.shape[1]);
+  if (map) byId("map").style.transform = transform((camera.scale * frames[at].size[0]) / map.shape[1]);
   for (const id of ["fit", "follow"]) byId(id).setAttribute("aria-pressed", mode === id);
 }
 
-function zoom(factor, x = byId("stage").clientWidth / 2, y = byId("stage").clientHeight / 2) {
+// About a point of the window, which stays where it is.
+function zoom(factor, clientX, clientY) {
+  const { left, top } = byId("stage").getBoundingClientRect();
+  const [x, y] = [clientX - left, clientY - top];
   const by = within(camera.scale * factor, 0.005, 100) / camera.scale;
   Object.assign(camera, { x: x - (x - camera.x) * by, y: y - (y - camera.y) * by });
-  camera.scale *= by;
-  aim("free");
+  camera.chosen = camera.scale *= by;
+  look(camera.mode === "free" ? "free" : "follow");
+}
+
+function zoomByButton(factor) {
+  const { left, top, width, height } = byId("stage").getBoundingClientRect();
+  zoom(factor, left + width / 2, top + height / 2);
+  aim(camera.mode);
 }
 
 let at = 0;
@@ -142,7 +164,8 @@ function show(wanted) {
   showPanel(frames[at]);
   showSprites(at);
   showMap(at);
-  aim(camera.mode, !map && before !== frames[at] && `${before.size}` === `${frames[at].size}`);
+  const isHurried = timer !== null && byId("speed").value < 300; // a glide would lag behind
+  aim(camera.mode, !map && !isHurried && before !== frames[at] && `${before.size}` === `${frames[at].size}`);
   byId("slider").value = at;
   for (const id of ["first", "back"]) byId(id).setAttribute("aria-disabled", at === 0);
   for (const id of ["next", "last"]) byId(id).setAttribute("aria-disabled", at === last);
@@ -172,8 +195,8 @@ const actions = {
     if (timer === null && at === last) show(0);
     play(timer === null);
   },
-  in: () => zoom(1.4),
-  out: () => zoom(1 / 1.4),
+  in: () => zoomByButton(1.4),
+  out: () => zoomByButton(1 / 1.4),
   fit: () => aim("fit"),
   follow: () => aim("follow"),
 };
@@ -194,18 +217,39 @@ byId("slider").oninput = (event) => go(Number(event.target.value));
 byId("speed").selectedIndex = 1 + Boolean(map) + (last > 100);
 
 byId("view").addEventListener("wheel", (event) => {
+  // In a notebook the wheel scrolls the notebook. A pinch on a touchpad comes with Ctrl.
+  if (window.parent !== window && !event.ctrlKey) return;
   event.preventDefault();
-  const { left, top } = byId("stage").getBoundingClientRect();
-  zoom(Math.exp(-event.deltaY / (event.deltaMode ? 15 : 400)), event.clientX - left, event.clientY - top);
+  const notch = event.deltaMode ? 15 : event.ctrlKey && Math.abs(event.deltaY) < 50 ? 100 : 400;
+  zoom(Math.exp(-event.deltaY / notch), event.clientX, event.clientY);
 }, { passive: false });
-byId("view").onpointerdown = (event) => byId("view").setPointerCapture(event.pointerId);
-byId("view").onpointermove = (event) => {
-  if (!byId("view").hasPointerCapture(event.pointerId)) return;
-  camera.x += event.movementX;
-  camera.y += event.movementY;
-  aim("free");
+
+// One pointer drags, and two pinch.
+const pointers = new Map();
+let modeBeforeDrag;
+byId("view").onpointerdown = (event) => {
+  byId("view").setPointerCapture(event.pointerId);
+  if (pointers.size) look(modeBeforeDrag); // the first finger of a pinch is seldom still
+  else modeBeforeDrag = camera.mode;
+  pointers.set(event.pointerId, { x: event.clientX, y: event.clientY, pinches: false });
+  for (const pointer of pointers.values()) pointer.pinches = pointers.size > 1;
+};
+byId("view").onlostpointercapture = (event) => pointers.delete(event.pointerId);
+byId("view").onpointermove = ({ pointerId, clientX: x, clientY: y }) => {
+  const moved = pointers.get(pointerId);
+  if (!moved || (x === moved.x && y === moved.y)) return;
+  const other = [...pointers.values()].find((pointer) => pointer !== moved);
+  camera.x += (x - moved.x) / pointers.size;
+  camera.y += (y - moved.y) / pointers.size;
+  if (other) {
+    const apart = (from) => Math.max(Math.hypot(from.x - other.x, from.y - other.y), 1);
+    zoom(apart({ x, y }) / apart(moved), (x + other.x) / 2, (y + other.y) / 2);
+  } else {
+    look(moved.pinches ? camera.mode : "free");
+  }
+  Object.assign(moved, { x, y });
 };
 
-byId("legend").append(...legend.map((entry) => drawn(entry, 15)));
+byId("legend").append(...legend.map((entry) => drawn(entry, 16)));
 show(0);
 new ResizeObserver(() => aim(camera.mode)).observe(byId("stage"));
