@@ -134,7 +134,7 @@ class Result:
             label = f"metrics.{key}" if key in known else key
             known[label] = f"{value:,.{3 if key == 'seconds' else 12}g}"
         rows = "".join(
-            f"<tr><th style='text-align:left'>{escape(visible(key))}</th>"
+            f"<tr><th style='text-align:left;padding-right:1em'>{escape(visible(key))}</th>"
             f"<td style='text-align:left'>{escape(visible(value))}</td></tr>"
             for key, value in known.items()
         )

@@ -184,6 +184,12 @@ def test_drawing_a_map_changes_no_count(here, name):
     assert "skip ahead" in (here / "a.html").read_text()
 
 
+def test_a_title_names_the_algorithm_and_the_problem(here):
+    result = solve(f"{ROOT}/examples/jugs.py:Jugs", "bfs", picture="a.svg")
+    assert texts_of(ElementTree.parse("a.svg"))[0] == "Breadth-first search on Jugs"
+    assert repr(result.picture()).startswith("<Picture of Breadth-first search on Jugs")
+
+
 def test_a_long_solution_is_abridged(here):
     found = cards(solve(networkx.path_graph(1000), "ucs", start=0, goal=999, trace=5), here)
     shown = [texts[0] for texts in having("solution", found)]

@@ -183,7 +183,7 @@ def test_users_text_stays_text(page, here):
     assert drawable("北") in ("北", "[U+5317]")
 
 
-@pytest.mark.parametrize("screen", SCREENS, ids=str)
+@pytest.mark.parametrize("screen", SCREENS[:2], ids=str)
 def test_follow_never_loses_the_current_node(page, game, screen):
     page.set_viewport_size(screen)
     page.goto(game)

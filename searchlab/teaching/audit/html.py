@@ -40,4 +40,6 @@ def _row(tag: str, cells: list[str]) -> str:
 def _paragraphs(block: str) -> str:
     words, *indented = re.split(r"\n(?= )", block, maxsplit=1)
     text = escape(words).replace("\n", "<br>")
-    return f"<p>{text}</p>" + "".join(f"<pre>{escape(lines)}</pre>" for lines in indented)
+    return f"<p>{text}</p>" + "".join(
+        f"<pre style='overflow:auto'>{escape(lines)}</pre>" for lines in indented
+    )

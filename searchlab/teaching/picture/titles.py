@@ -41,8 +41,9 @@ _NAMES = {  # any other algorithm goes by its key
 
 
 def title(result: Result) -> str:
-    """Such as "A* on romania"."""
-    return f"{_NAMES.get(result.algorithm, result.algorithm)} on {_problem(result)[0]}"
+    """Such as "A* on romania". A file goes without its folder, and a user's class by its name."""
+    problem = re.sub(r"^python (.*:)?|\S*/", "", _problem(result)[0])
+    return f"{_NAMES.get(result.algorithm, result.algorithm)} on {problem}"
 
 
 def settings(result: Result) -> str:

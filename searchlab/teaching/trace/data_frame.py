@@ -39,4 +39,4 @@ def _cell(column: Column, row: int) -> str:
 
 def _style(column: Column) -> str:
     side = "right" if column.is_number else "left"
-    return f" style='text-align:{side};vertical-align:top;white-space:normal'"
+    return f" style='text-align:{side};vertical-align:top;white-space:normal;padding:0.3em 0.6em'"
