@@ -160,7 +160,8 @@ def guarded(reference: str, function: Callable[..., Any], *args: Any) -> Any:
     except (Exception, SystemExit) as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if is_users(f.filename)]
         at = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
-        raise InputError(f"{reference} failed{at}: {type(error).__name__}: {error}") from error
+        cause = f"{type(error).__name__}: {error}".removesuffix(": ")
+        raise InputError(f"{reference} failed{at}: {cause}") from error
 
 
 @contextmanager

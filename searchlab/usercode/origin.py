@@ -8,6 +8,7 @@ from pathlib import Path
 
 SEARCHLAB = Path(__file__).parents[1]
 _STANDARD_LIBRARY = Path(os.__file__).parent
+_MOST_LETTERS = 2000  # of an error in one line
 
 
 @functools.lru_cache(maxsize=8192)
@@ -47,4 +48,4 @@ def in_one_line(error: str) -> str:
     if frames := list(re.finditer(r'^ *File "(.*)", line (\d+).*\n(?:  .*\n)*', error, re.M)):
         places = [f" ({frame[1]}, line {frame[2]})" for frame in frames if is_users(frame[1])]
         error = error[frames[-1].end() :] + "".join(places[-1:])
-    return " ".join(error.replace(f"({os.getcwd()}{os.sep}", "(").split())
+    return " ".join(error.replace(f"({os.getcwd()}{os.sep}", "(").split())[:_MOST_LETTERS]
