@@ -4,6 +4,7 @@ import os
 import pickle
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -126,9 +127,10 @@ class _Grader:
                     running[pool.submit(fork.call, self._loading_seconds, variant)] = name, fork
                     yield from finished(self._workers - 1)
                 yield from finished(0)
-            finally:  # as after Ctrl-C
-                for _, fork in running.values():
-                    fork.kill()
+            finally:  # after Ctrl-C some are left, and a second Ctrl-C must not spare any
+                with ExitStack() as stack:
+                    for _, fork in running.values():
+                        stack.callback(fork.kill)
 
     def _in_fork(self, variant: Variant) -> tuple[Finding, bool]:
         usercode.dedicate_to(reference := variant.heuristic or "")

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -231,6 +232,14 @@ def test_algorithms(write, cli):
     assert cli(*words, "algorithm.patience=1,2", "--csv=grades.csv")[0] == 1
     assert (saved()["direct"]["runs"], saved()["detour"]["runs"]) == ("2", "1")
     assert "fits nowhere" in cli(*words, "algorithm.patients=2", "--dry-run")[1]
+
+
+def test_a_call_that_fills_memory_is_stopped(write):
+    write("hw/hog.py", heuristic("while True: kept.append(b'x' * 10**6)", "kept = []"))
+    rows = searchlab.run(
+        "problem=nilsson5", "heuristic=hw/*.py:h", "limits.memory_mb=20", "workers=0"
+    )
+    assert re.fullmatch(r"the code filled .* MB of memory \(.*hog.py, line 3\)", rows["error"][0])
 
 
 def test_text_stays_text(write, cli):
