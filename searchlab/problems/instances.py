@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
+from searchlab.engine.runtime.limits import Limits
 from searchlab.errors import InputError, unknown, whole
 from searchlab.problems.problem import Problem
 
@@ -21,7 +22,7 @@ USUAL_COUNT = 10
 class InstanceSet:
     name: str
     options: dict[str, Any]  # all that changes an instance; None where it is the usual
-    make: Callable[[Any], Problem]  # from an item. It is sent to workers, so it must pickle
+    make: Callable[..., Problem]  # from an item. It is sent to workers, so it must pickle
     items: Sequence[Any]
     ids: Sequence[str] | None = None  # None: 1, 2, …
     content: str = ""  # a digest of what the instances share, such as a map
@@ -30,15 +31,21 @@ class InstanceSet:
     generated: bool = False
     shortened: bool = False  # to its first `problem.count`
     kinds: Sequence[int] = field(default=(0,))  # the indices of the samples
-    stand_in: Problem | None = None  # the sample, where making an instance takes a search
+    stand_in: Problem | None = None  # the sample, where an instance is slow to make
     readings: Sequence[str] = ()  # for each file, a line that says how it was read
     digests: Mapping[str, str] | None = None  # by id, of the instances that the user's code made
+    limits: Limits | None = None  # where a program makes an instance; `make` then gets them too
 
     def __len__(self) -> int:
         return len(self.items)
 
     def problem(self, index: int) -> Problem:
-        return self.make(self.items[index])
+        item = self.items[index]
+        return self.make(item, self.limits) if self.limits else self.make(item)
+
+    def limit_making(self, limits: Limits) -> None:
+        """Hold a program that makes the instances, if there is one, to these limits."""
+        self.limits = self.limits and limits
 
     def samples(self) -> list[Problem]:
         """One instance of each size or shape, to tell which algorithms and heuristics fit."""

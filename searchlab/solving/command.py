@@ -21,7 +21,8 @@ from searchlab.errors import InputError, WrongAnswer, unknown
 from searchlab.problems import heuristics
 from searchlab.problems.formats import writing
 from searchlab.problems.problem import Checked, Problem
-from searchlab.solving import output, process
+from searchlab.programs import process
+from searchlab.solving import output
 
 NO_NODE_LIMIT = (
     "limits.expanded does not fit algorithm=command, since searchlab cannot count another "
@@ -29,8 +30,6 @@ NO_NODE_LIMIT = (
 )
 _NAMES = (*writing.NAMES, *SETTINGS, "seed", "limits.seconds", "limits.memory_mb")
 _BRACES = re.compile(r"\{(\{[\w.]+\})\}|\{([^\W\d][\w.]*)\}")  # {{text}}, or {name}
-# Where instances' files go. A worker names a folder that is removed however the worker ends.
-scratch: Path | None = None
 
 
 def is_command(variant: Variant) -> bool:
@@ -90,7 +89,7 @@ def run(
     solution = None
     if not problem.is_unsolvable:  # as for every algorithm, that is known without a search
         with tempfile.TemporaryDirectory(
-            prefix="searchlab-", dir=scratch, ignore_cleanup_errors=True
+            prefix="searchlab-", dir=process.scratch, ignore_cleanup_errors=True
         ) as folder:
             paths = {key: os.path.join(folder, name) for key, (name, _) in export.files.items()}
             for key, (_, text) in export.files.items():

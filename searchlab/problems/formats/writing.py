@@ -8,7 +8,7 @@ import numpy as np
 
 from searchlab.engine.compiling.structs import Array
 
-NAMES = ("instance", "map", "start", "goal")  # of all that an export may hold
+NAMES = ("instance", "map", "start", "goal", "domain", "sas")  # of all that an export may hold
 
 
 class Export(NamedTuple):

@@ -14,7 +14,8 @@ from typing import Any
 
 from searchlab import __version__, usercode
 from searchlab.engine.runtime import preparation
-from searchlab.solving import command, supervisor, variants
+from searchlab.programs import process, supervisor
+from searchlab.solving import variants
 from searchlab.sweep import children, messages
 from searchlab.sweep.execution.leaks import LeakCheck
 from searchlab.sweep.work import Work
@@ -26,7 +27,7 @@ IDLE_SECONDS = 30.0  # on a cluster that outlives the sweep, it leaves by itself
 def main(requests_fd: int, replies_fd: int, parent: int, scratch: Path) -> None:
     children.end_with(parent)
     supervisor.adopt_orphans()
-    command.scratch = scratch
+    process.scratch = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     faulthandler.enable(c_stack=False)  # which would crowd out the user's lines
     with open(requests_fd, "rb") as requests, open(replies_fd, "wb") as replies:

@@ -16,12 +16,14 @@ from typing import Any, NamedTuple
 import psutil
 
 from searchlab.engine.runtime.limits import MEGABYTE, Limits, Status
-from searchlab.solving import supervisor
+from searchlab.programs import supervisor
 
 KEPT_BYTES = 8 * MEGABYTE  # of each of its two streams
 POLL_SECONDS = 0.01
 # A program's peak includes the supervisor that it was forked from, so a smaller one tells nothing.
 _LEAST_PEAK_BYTES = 32 * MEGABYTE
+# Where a program's files go. A worker names a folder that is removed however the worker ends.
+scratch: Path | None = None
 
 
 class Ended(NamedTuple):

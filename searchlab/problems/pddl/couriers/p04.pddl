@@ -1,0 +1,30 @@
+(define (problem p04) (:domain couriers)
+  (:objects room1 room2 room3 room4 room5 room6 - room
+    courier1 - courier
+    parcel1 parcel2 parcel3 - parcel
+    key1 key2 - key)
+  (:init
+    (in courier1 room1) (free courier1)
+    (open room1 room2) (open room2 room1)
+    (= (distance room1 room2) 2) (= (distance room2 room1) 2)
+    (unlocks key2 room2 room3) (unlocks key2 room3 room2)
+    (= (distance room2 room3) 2) (= (distance room3 room2) 2)
+    (open room1 room4) (open room4 room1)
+    (= (distance room1 room4) 5) (= (distance room4 room1) 5)
+    (unlocks key1 room4 room5) (unlocks key1 room5 room4)
+    (= (distance room4 room5) 6) (= (distance room5 room4) 6)
+    (open room4 room6) (open room6 room4)
+    (= (distance room4 room6) 4) (= (distance room6 room4) 4)
+    (open room1 room5) (open room5 room1)
+    (= (distance room1 room5) 2) (= (distance room5 room1) 2)
+    (lies key1 room2)
+    (lies key2 room2)
+    (lies parcel1 room3)
+    (lies parcel2 room1)
+    (lies parcel3 room2)
+    (= (total-cost) 0))
+  (:goal (and
+    (lies parcel1 room2)
+    (lies parcel2 room3)
+    (lies parcel3 room1)))
+  (:metric minimize (total-cost)))

@@ -1,0 +1,33 @@
+(define (problem p07) (:domain couriers)
+  (:objects room1 room2 room3 room4 room5 room6 room7 - room
+    courier1 courier2 - courier
+    parcel1 parcel2 parcel3 - parcel
+    key1 key2 - key)
+  (:init
+    (in courier1 room1) (free courier1)
+    (in courier2 room1) (free courier2)
+    (unlocks key2 room1 room2) (unlocks key2 room2 room1)
+    (= (distance room1 room2) 6) (= (distance room2 room1) 6)
+    (open room1 room3) (open room3 room1)
+    (= (distance room1 room3) 2) (= (distance room3 room1) 2)
+    (open room2 room4) (open room4 room2)
+    (= (distance room2 room4) 6) (= (distance room4 room2) 6)
+    (open room4 room5) (open room5 room4)
+    (= (distance room4 room5) 3) (= (distance room5 room4) 3)
+    (unlocks key1 room3 room6) (unlocks key1 room6 room3)
+    (= (distance room3 room6) 2) (= (distance room6 room3) 2)
+    (open room4 room7) (open room7 room4)
+    (= (distance room4 room7) 2) (= (distance room7 room4) 2)
+    (open room2 room5) (open room5 room2)
+    (= (distance room2 room5) 5) (= (distance room5 room2) 5)
+    (lies key1 room4)
+    (lies key2 room1)
+    (lies parcel1 room2)
+    (lies parcel2 room5)
+    (lies parcel3 room1)
+    (= (total-cost) 0))
+  (:goal (and
+    (lies parcel1 room1)
+    (lies parcel2 room4)
+    (lies parcel3 room5)))
+  (:metric minimize (total-cost)))

@@ -1,0 +1,88 @@
+"""Where each variable of a task lies in a state's words, and what its values are called."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from searchlab.engine.compiling.structs import Array, Record, Vector, Words
+from searchlab.problems.pddl.sas import Fact, SasTask
+
+_BITS = 63  # of a word; so no state is `NO_STATE`
+_ATOM = re.compile(r"(Negated)?Atom ([^\s(]+)\((.*)\)")
+
+
+class Field(Record):
+    """The bits of one variable. Its values have consecutive rows in some table, from `first`."""
+
+    word: int
+    shift: int
+    mask: int
+    first: int
+
+    def row_for(self, state: Words) -> int:
+        """That of the variable's value in `state`."""
+        return self.first + (state[self.word] >> self.shift & self.mask)
+
+
+class Fields(Vector[Field]):
+    item = Field
+
+
+class Packing:
+    """The widest variables are placed first, each in the first word that has room."""
+
+    def __init__(self, task: SasTask) -> None:
+        self.sizes = [len(variable.values) for variable in task.variables]
+        widths, used = [(size - 1).bit_length() for size in self.sizes], [0]
+        self.places = [(0, 0, 0)] * len(widths)  # word, shift and mask
+        for variable in sorted(range(len(widths)), key=lambda n: -widths[n]):
+            width = widths[variable]
+            word = next((n for n, bits in enumerate(used) if bits + width <= _BITS), len(used))
+            used += [0] * (word == len(used))
+            self.places[variable] = word, used[word], (1 << width) - 1
+            used[word] += width
+        self.words = len(used)
+
+    def parts(self, facts: Iterable[Fact]) -> list[tuple[int, int, int]]:
+        """For each word that the facts touch: its number, their mask and their bits."""
+        found: dict[int, tuple[int, int, int]] = {}
+        for variable, value in dict(facts).items():
+            word, shift, mask = self.places[variable]
+            _, masks, bits = found.get(word, (word, 0, 0))
+            found[word] = word, masks | mask << shift, bits | value << shift
+        return list(found.values())
+
+    def packed(self, facts: Iterable[Fact]) -> tuple[Array, Array]:
+        """The facts' masks and their bits, as whole states."""
+        masks, bits = np.zeros((2, self.words), np.int64)
+        for word, mask, value in self.parts(facts):
+            masks[word], bits[word] = mask, value
+        return masks, bits
+
+    def unpacked(self, state: Array) -> list[int]:
+        """The value of each variable."""
+        words = state.tolist()
+        return [words[word] >> shift & mask for word, shift, mask in self.places]
+
+
+def fact_names(task: SasTask) -> list[list[str | None]]:
+    """By variable and value, as in PDDL. No two are the same.
+
+    A value that only says that atoms are false has no name, unless the goal asks for it.
+    """
+    names, taken, goal = [], set[str | None](), set(task.goal)
+    for number, variable in enumerate(task.variables):
+        taken.discard(None)
+        own: list[str | None] = []
+        for value, text in enumerate(variable.values):
+            name: str | None = f"({variable.name} {text})"
+            if atom := _ATOM.fullmatch(text):
+                name = f"({' '.join([atom[2], *atom[3].replace(',', ' ').split()])})"
+                name = f"(not {name})" if atom[1] else name
+            if text.startswith(("NegatedAtom ", "<none")) and (number, value) not in goal:
+                name = None
+            own.append(f"{number}={value}" if name in taken else name)
+            taken.add(own[-1])
+        names.append(own)
+    return names

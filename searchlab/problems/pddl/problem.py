@@ -1,0 +1,172 @@
+"""A planning task. For the user, a state is the set of its true facts, such as `(at ball1 rooma)`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from searchlab.engine.compiling.kernels import call_for, kernel
+from searchlab.engine.compiling.structs import Array, Words
+from searchlab.engine.estimator import Term
+from searchlab.engine.properties import Properties
+from searchlab.engine.runtime.stepping import Stepper
+from searchlab.errors import InputError
+from searchlab.problems.formats.writing import Export
+from searchlab.problems.heuristics import task_for
+from searchlab.problems.pddl import relaxation, sas
+from searchlab.problems.pddl.exploration import HFF, HAdd, HMax
+from searchlab.problems.pddl.lmcut import LandmarkCut
+from searchlab.problems.pddl.packing import Fields, Packing, fact_names
+from searchlab.problems.pddl.sources import Source
+from searchlab.problems.pddl.space import PlanningSpace
+from searchlab.problems.problem import ZERO, Heuristic, Problem
+
+State = frozenset[str]
+
+
+class GoalCount(Term):
+    """The number of the goal's facts that are false."""
+
+    variables: Fields  # `first` is minus the value that the goal wants
+
+    def evaluate(self, state: Words, values: Words) -> float:
+        count = 0
+        for n in range(len(self.variables)):
+            count += self.variables[n].row_for(state) != 0
+        return float(count)
+
+
+def _goal_count(problem: PlanningProblem) -> GoalCount:
+    wanted = [(*problem.packing.places[variable], -value) for variable, value in problem.task.goal]
+    return GoalCount(variables=np.array(wanted, Fields.dtype))
+
+
+def _relaxed(summary: str, properties: Properties, term: type[HMax], **more: Any) -> Heuristic:
+    return Heuristic(summary, properties, term=lambda p: term(p.relaxation, p.packing), **more)
+
+
+def _conditional_effects(problem: PlanningProblem) -> str | None:
+    return "does not support conditional effects" if problem.has_conditional_effects else None
+
+
+def _landmark_cut(problem: PlanningProblem) -> LandmarkCut:
+    """The translator may add conditions to effects, which the plan could not foresee."""
+    if problem.has_conditional_effects:
+        raise InputError(f"lmcut does not support the conditional effects of {problem.name}")
+    return LandmarkCut(problem.relaxation, problem.packing)
+
+
+HEURISTICS = {
+    "hmax": _relaxed("the dearest goal, if no fact is ever deleted", Properties.CONSISTENT, HMax),
+    "hadd": _relaxed("the same, but the costs of facts add up", Properties.NONE, HAdd),
+    "hff": _relaxed("the cost of a plan in which no fact is deleted", Properties.NONE, HFF),
+    "lmcut": Heuristic(
+        "landmark cut: sets of actions of which every plan needs one",
+        Properties.ADMISSIBLE,
+        term=_landmark_cut,
+        incompatibility=_conditional_effects,
+    ),
+    "goal_count": Heuristic("the goal's facts that are false", Properties.NONE, term=_goal_count),
+    "zero": ZERO,
+}
+
+
+class PlanningProblem(Problem):
+    """Its actions are named as in a plan: `(pick ball1 rooma left)`."""
+
+    kind, heuristics, usual_heuristic = "pddl", HEURISTICS, "hmax"
+    irreversible = "a planning task has many goal states"
+    has_slow_steps = True
+
+    def __init__(self, source: Source, sas_text: str) -> None:
+        self.source, self.name, self._sas_text = source, source.problem.name, sas_text
+        self.task = task = sas.read(sas_text, self.name)
+        self.packing, self._names = Packing(task), fact_names(task)
+        self._facts = {
+            name: (variable, value)
+            for variable, names in enumerate(self._names)
+            for value, name in enumerate(names)
+            if name
+        }
+        self._space, self.unpacked_size = PlanningSpace(task, self.packing), self.packing.words
+        costs = [operator.cost for operator in task.operators] or [1]
+        self.cheapest_step, self.equal_costs = float(min(costs)), 0 < min(costs) == max(costs)
+        self.typical_step = float(np.mean([cost for cost in costs if cost] or [1]))
+        start = self.packing.packed(enumerate(task.initial))[1]
+        call_for(len(task.axioms), _derive, self._space, Words.of(start))
+        self.start, self.goal = self.decode(start), self._named(task.goal)
+
+    @cached_property
+    def relaxation(self) -> relaxation.Relaxation:
+        """For the heuristics."""
+        return relaxation.relaxed(self.task)
+
+    @cached_property
+    def has_conditional_effects(self) -> bool:
+        """Whether some operator that has a cost is several actions in the relaxation."""
+        operators = [action.operator for action in self.relaxation.actions if action.cost]
+        return len(set(operators)) < len(operators)
+
+    def space(self, native: Any) -> PlanningSpace:
+        return self._space
+
+    def encode(self, state: State) -> Array:
+        unnamed = [(n, names.index(None)) for n, names in enumerate(self._names) if None in names]
+        return self.packing.packed([*unnamed, *map(self._facts.__getitem__, state)])[1]
+
+    def decode(self, words: Array) -> State:
+        return self._named(enumerate(self.packing.unpacked(words)))
+
+    def _named(self, facts: Iterable[sas.Fact]) -> State:
+        return frozenset(filter(None, (self._names[variable][value] for variable, value in facts)))
+
+    def show(self, state: State) -> str:
+        return " ".join(sorted(state)) or "()"
+
+    def actions(self, tails: Array, heads: Array, moves: Array) -> list[Any]:
+        return [f"({self.task.operators[move].name})" for move in moves.tolist()]
+
+    def may_have_other_goals(self) -> bool:
+        return True
+
+    def reference(self) -> tuple[str, str]:
+        return "astar", "hmax" if self.has_conditional_effects else "lmcut"
+
+    def exported(self) -> Export:
+        files = {"sas": ("task.sas", self._sas_text)}
+        files["instance"] = files["sas"]
+        if self.source.domain:
+            files["instance"] = "problem.pddl", self.source.problem.data.decode(errors="replace")
+            files["domain"] = "domain.pddl", self.source.domain.data.decode(errors="replace")
+        return Export(files, {}, self._as_listed)
+
+    def _as_listed(self, words: list[str]) -> list[Any]:
+        """Another program's plan. Where operators have the same result, a state lists only one."""
+        steps = re.findall(r"\(([^()]*)\)", " ".join(words)) or words
+        by_name, stepper = defaultdict(list), Stepper(task_for(self))
+        for move, operator in enumerate(self.task.operators):
+            by_name[tuple(operator.name.lower().split())].append(move)
+        state, child, plan = self.encode(self.start), self.encode(self.start), []
+        for number, step in enumerate(steps, 1):
+            vectors = self._space, Words.of(state), Words.of(child)
+            moves = by_name[tuple(step.lower().split())]
+            if not any(call_for(1, _step, *vectors, move) for move in moves):
+                raise ValueError(f"its action ({step}), number {number}, is not possible there")
+            children, listed, _ = stepper.successors(state)
+            plan += self.actions(state, child, listed[(children == child).all(axis=1)])
+            state = child.copy()
+        return plan
+
+
+@kernel
+def _derive(space: PlanningSpace, state: Words) -> None:
+    space.derive(state)
+
+
+@kernel
+def _step(space: PlanningSpace, state: Words, child: Words, move: int) -> bool:
+    space.apply(state, move, child)
+    return space.is_applicable(state, move)

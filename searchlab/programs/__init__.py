@@ -1,0 +1,1 @@
+"""Runs another program within limits on time and memory."""
