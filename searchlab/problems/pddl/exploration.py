@@ -10,9 +10,10 @@ import numpy as np
 
 from searchlab.engine.compiling.structs import Bytes, Numbers, Words
 from searchlab.engine.estimator import Term
+from searchlab.problems.pddl.lists import Lists, inverted
 from searchlab.problems.pddl.packing import Fields, Packing
 from searchlab.problems.pddl.radix_heap import INFINITE, RadixHeap
-from searchlab.problems.pddl.relaxation import GOAL, TRUE, Lists, Relaxation, inverted
+from searchlab.problems.pddl.relaxation import GOAL, TRUE, Relaxation
 from searchlab.problems.pddl.sas import MAX_COST
 
 COUNT_BITS = 16
@@ -86,9 +87,8 @@ class HMax(Term):
         cost = min(before + (self.progress[action] >> COUNT_BITS), MAX_COST)
         for place in self.effects.places(action):
             fact = self.effects.items[place]
-            is_lower = self.heap.lower(fact, cost)
-            if self.keeps_achievers:
-                self.achievers[fact] ^= (self.achievers[fact] ^ action) & -is_lower
+            if self.heap.lower(fact, cost) and self.keeps_achievers:
+                self.achievers[fact] = action
 
     def _begin(self, state: Words) -> None:
         heap = self.heap

@@ -12,8 +12,9 @@ import numpy as np
 
 from searchlab.engine.compiling.structs import Numbers, Words
 from searchlab.problems.pddl.exploration import COUNT, COUNT_BITS, HMax
+from searchlab.problems.pddl.lists import Lists, inverted
 from searchlab.problems.pddl.packing import Packing
-from searchlab.problems.pddl.relaxation import GOAL, Lists, Relaxation, inverted
+from searchlab.problems.pddl.relaxation import GOAL, Relaxation
 
 # What is known of a fact in this round, as an offset from `round`.
 _IN_ZONE, _REACHABLE, _SEEN, _MARKS = range(4)

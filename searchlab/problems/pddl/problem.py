@@ -163,7 +163,7 @@ class PlanningProblem(Problem):
 
 @kernel
 def _derive(space: PlanningSpace, state: Words) -> None:
-    space.derive(state)
+    space.axioms.evaluate(state)
 
 
 @kernel

@@ -38,10 +38,11 @@ class RadixHeap(Struct):
         self.level = self.ends[0] = 0
 
     def lower(self, fact: int, cost: int) -> bool:
-        """Give the fact this cost, if that is lower. It has no branch, as none could be predicted."""
+        """Give the fact this cost if that is lower, and say whether it is."""
         is_lower = cost < self.costs[fact]
-        self.costs[fact] = min(cost, self.costs[fact])
-        self._put(cost << 32 | fact, is_lower)
+        if is_lower:
+            self.costs[fact] = cost
+            self._put(cost << 32 | fact, True)
         return is_lower
 
     def has_facts(self) -> bool:

@@ -1,13 +1,8 @@
 """The delete relaxation of a task, in which a fact that has become true stays true."""
 
-import itertools
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from searchlab.engine.compiling.structs import Numbers, Struct
 from searchlab.problems.pddl.sas import BASIC, Fact, SasTask
 
 TRUE, GOAL = 0, 1  # two more facts: one that always holds, and one that the whole goal achieves
@@ -27,21 +22,6 @@ class Relaxation(NamedTuple):
 
     numbers: dict[Fact, int]
     actions: list[Action]
-
-
-class Lists(Struct):
-    """Many lists of numbers. List n is `items` from `starts[n]` to `starts[n + 1]`."""
-
-    starts: Numbers
-    items: Numbers
-
-    def __init__(self, lists: Sequence[Sequence[int]]) -> None:
-        starts = np.cumsum([0, *map(len, lists)], dtype=np.uint32)
-        super().__init__(starts=starts, items=np.fromiter(itertools.chain(*lists), np.uint32))
-
-    def places(self, n: int) -> range:
-        """Where list n is in `items`."""
-        return range(self.starts[n], self.starts[n + 1])
 
 
 def relaxed(task: SasTask) -> Relaxation:
@@ -71,12 +51,3 @@ def relaxed(task: SasTask) -> Relaxation:
         for (number, needed), added in effects.items()
     ]
     return Relaxation(numbers, sorted(actions, key=lambda action: action.operator))
-
-
-def inverted(lists: Sequence[Sequence[int]], size: int) -> Lists:
-    """For each number below `size`, the lists that hold it."""
-    holders: list[list[int]] = [[] for _ in range(size)]
-    for n, items in enumerate(lists):
-        for item in items:
-            holders[item].append(n)
-    return Lists(holders)

@@ -149,6 +149,10 @@ def _axiom(lines: _Lines, defaults: list[int]) -> Effect:
     declared = lines.variables[variable]
     if declared.layer == BASIC or len(declared.values) != 2 or value == defaults[variable]:
         raise ValueError("an axiom must change a derived variable of two values from its default")
+    for other, wanted in conditions:
+        layer = lines.variables[other].layer
+        if layer > declared.layer or (layer == declared.layer and wanted == defaults[other]):
+            raise ValueError(f"variable {other} must be in a lower layer than variable {variable}")
     return Effect(_consistent(conditions), fact)
 
 
