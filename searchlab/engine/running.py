@@ -31,7 +31,7 @@ def execute_untimed(algorithm: Algorithm, task: Task, variant: Variant, limits: 
     most = _INTERPRETED_EXPANSIONS
     may_be_tiny = not algorithm.jumps or task.state_count <= _MOST_INTERPRETED_CELLS
     may_be_tiny &= limits.expanded is None
-    if may_be_tiny and is_not_worth_compiling(algorithm.compiled, 2 * most):
+    if may_be_tiny and is_not_worth_compiling(algorithm.compiled, 2 * most * task.space.step_work):
         brief = dataclasses.replace(limits, expanded=most)
         with interpreting(), events.listening(None):
             ending = execute_watched(algorithm, task, variant, brief, lambda search, run: run())

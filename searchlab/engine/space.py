@@ -22,6 +22,9 @@ class Space(Struct):
     """A problem's states and moves. A subclass defines `applicable` and `apply`, and may change the rest."""
 
     goal: Words
+    step_work = (
+        1  # for `call_for`: dealing with one of its states is as slow as with so many usual ones
+    )
 
     def applicable(self, state: Words, parent: Words) -> tuple[int, int]:
         """(options, count): the moves out of `state`, less the one straight back to `parent`.

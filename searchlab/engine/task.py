@@ -66,5 +66,5 @@ class Task:
         """In exact units, for each row. They are written into `estimates`, if that is given."""
         estimates = np.empty(len(states)) if estimates is None else estimates
         vectors = Words.of(np.ascontiguousarray(states)), Floats.of(estimates)
-        call_for(len(states), estimate_all, self.estimator, *vectors)
+        call_for(len(states) * self.space.step_work, estimate_all, self.estimator, *vectors)
         return estimates

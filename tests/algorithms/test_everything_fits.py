@@ -80,6 +80,7 @@ SAMPLES = {
     ],
     "hanoi": [("hanoi", {"size": 2, "pegs": 3}, 3, None)],
     "tsp": [("tsp", {"file": "t.tsp"}, 14, None)],
+    "pddl": [("couriers", {"instance": "p01"}, 2 + 1 + 2 + 0 + 2 + 1 + 2 + 5 + 1, None)],
     "queens": [("queens", {"size": 5}, 5, None)],
     "python": [
         (f"{ROOT}/examples/missionaries.py:River", {}, 11, None),
@@ -93,7 +94,7 @@ SAMPLES = {
 # Each pair of an algorithm and a space takes seconds to compile. So on these small spaces the other
 # algorithms run as Python, which is the same source.
 SMALL, COMPILED = (
-    {"grid", "pancake", "hanoi", "tsp", "queens"},
+    {"grid", "pancake", "hanoi", "tsp", "queens", "pddl"},
     {"astar", "idastar", "mm", "ees", "jps"},
 )
 SLOW_TO_BUILD = {("pdb", 25), ("pdb_large", 25)}
@@ -174,4 +175,4 @@ def test_it_solves_and_keeps_its_bound(write, monkeypatch, kind, name):
             assert model.is_goal(state) and result.cost == pytest.approx(float(cost))
     fits = kind == "python" or algorithm.problem_type is DOMAINS[kind].problem.problem_type
     fits &= not algorithm.jumps or kind == "grid"
-    assert bool(ran) == (fits and not (kind in ("queens", "tsp") and algorithm.two_way))
+    assert bool(ran) == (fits and not (kind in ("queens", "tsp", "pddl") and algorithm.two_way))

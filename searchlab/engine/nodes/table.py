@@ -98,6 +98,8 @@ class NodeTable(Struct):
         self.run.parts.append(self)
         words, states = len(task.start), self.states.array
         states[:words], states[words : 2 * words], self.size = NO_STATE, task.start, 1
+        if self.space.step_work > 1:  # so that the first task compiles all that a larger one needs
+            self.fill_index()
 
     def plant_nobody(self) -> None:
         """Fill row NONE."""
@@ -144,7 +146,7 @@ class NodeTable(Struct):
     def path_to(self, node: int) -> Array:
         """The states from the root."""
         path = np.empty((self.depths[node] + 1, len(self.task.start)), np.int64)
-        call_for(len(path), _copy_path, self, node, Words.of(path))
+        call_for(len(path) * self.space.step_work, _copy_path, self, node, Words.of(path))
         return path
 
     def live_states(self) -> Array:

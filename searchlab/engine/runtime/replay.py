@@ -12,7 +12,7 @@ def replay(space: Space, start: Array, path: Array, to_a_goal: bool = True) -> t
     states = np.concatenate([path, start[None], path[:1], path[:1]])
     moves, costs = np.empty(len(path) - 1, np.int64), np.empty(len(path) - 1)
     vectors = Words.of(states), Words.of(moves), Floats.of(costs)
-    if not call_for(len(path), _walk, space, *vectors, to_a_goal):
+    if not call_for(len(path) * space.step_work, _walk, space, *vectors, to_a_goal):
         raise RuntimeError(
             "the solution does not lead from the start to a goal when it is replayed; "
             "a problem must give the same successors each time, and must not change a state"

@@ -92,7 +92,7 @@ class Run(Struct):
         self.on_pause: Callable[[], int] | None = None  # gives the expansions at the next pause
         self._pause_at, self._checked = UNLIMITED, (0, 0.0)
         first_steps = _FIRST_SLOW_STEPS if task.has_slow_steps else _FIRST_STEPS
-        self.check_after(1 if budget.interpreted else first_steps)
+        self.check_after(1 if budget.interpreted else max(first_steps // task.space.step_work, 1))
 
     def __enter__(self) -> Self:
         self._outer, _current.run = _current.run, self

@@ -13,6 +13,7 @@ class Stepper:
 
     def __init__(self, task: Task) -> None:
         self._space, self._state = task.space, task.start.copy()
+        self._work = task.space.step_work
         self._nobody = Words.of(np.full_like(task.start, NO_STATE))
         self._current = Words.of(self._state)
         self._make_room(8)
@@ -20,17 +21,19 @@ class Stepper:
     def is_goal(self, state: Array) -> bool:
         """The goal test."""
         self._state[:] = state
-        return bool(call_for(1, _test, self._space, self._current, True))
+        return bool(call_for(self._work, _test, self._space, self._current, True))
 
     def is_dead_end(self, state: Array) -> bool:
         """Whether no search would expand it."""
         self._state[:] = state
-        return bool(call_for(1, _test, self._space, self._current, False))
+        return bool(call_for(self._work, _test, self._space, self._current, False))
 
     def successors(self, state: Array) -> tuple[Array, Array, Array]:
         """The children, the moves to them, and their costs."""
         self._state[:] = state
-        count = call_for(1, _list, self._space, self._current, self._nobody, *self._vectors)
+        count = call_for(
+            self._work, _list, self._space, self._current, self._nobody, *self._vectors
+        )
         children, moves, costs = self._arcs
         if count > len(moves):
             self._make_room(count)

@@ -111,41 +111,29 @@ class HAdd(HMax):
 class HFF(HAdd):
     """The cost of a relaxed plan: from the goal back, each fact's cheapest achiever by hadd."""
 
-    operators: Numbers  # by action
-    operator_costs: Words
-    is_needed: Bytes  # by fact
-    is_used: Bytes  # by operator
-    needed: Numbers
+    plan: Numbers  # its actions, the last first
+    is_planned: Bytes  # by action
     keeps_achievers = True
 
     def __init__(self, relaxation: Relaxation, packing: Packing) -> None:
-        operators, facts = [each.operator for each in relaxation.actions], len(relaxation.numbers)
-        costs = np.zeros(max(operators) + 1, np.int64)
-        costs[operators] = [each.cost for each in relaxation.actions]
-        super().__init__(
-            relaxation,
-            packing,
-            operators=np.array(operators, np.uint32),
-            operator_costs=costs,
-            is_needed=np.zeros(facts + 2, np.uint8),
-            is_used=np.zeros(len(costs), np.uint8),
-            needed=np.zeros(facts + 3, np.uint32),
-        )
+        count = len(relaxation.actions)
+        plan, is_planned = np.zeros(count + 1, np.uint32), np.zeros(count, np.uint8)
+        super().__init__(relaxation, packing, plan=plan, is_planned=is_planned)
 
     def evaluate(self, state: Words, values: Words) -> float:
         if not self.explore(state):
             return math.inf
-        needed, is_needed, preconditions = self.needed, self.is_needed, self.preconditions
-        needed[0], done, end, total = GOAL, 0, 1, 0
+        plan, is_planned, preconditions = self.plan, self.is_planned, self.preconditions
+        plan[0], done, end, total = self.achievers[GOAL], 0, 1, 0
         while done < end:
-            action = self.achievers[needed[done]]
-            operator, done = self.operators[action], done + 1
-            total += self.operator_costs[operator] * (1 - self.is_used[operator])
-            self.is_used[operator] = 1
-            for place in preconditions.places(action):
-                needed[end] = fact = preconditions.items[place]
-                end += (self.heap.costs[fact] > 0) & (is_needed[fact] == 0)
-                is_needed[fact] = self.heap.costs[fact] > 0
+            for place in preconditions.places(plan[done]):
+                fact = preconditions.items[place]
+                plan[end] = action = self.achievers[fact]
+                is_new = (self.heap.costs[fact] > 0) & (is_planned[action] == 0)
+                is_planned[action] |= is_new
+                end += is_new
+            done += 1
         for n in range(end):
-            is_needed[needed[n]] = self.is_used[self.operators[self.achievers[needed[n]]]] = 0
+            total += self.at_first[plan[n]] >> COUNT_BITS
+            is_planned[plan[n]] = 0
         return float(total)

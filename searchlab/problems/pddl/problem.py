@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from searchlab.engine.compiling.kernels import call_for, kernel
+from searchlab.engine.compiling.kernels import kernel
 from searchlab.engine.compiling.structs import Array, Words
 from searchlab.engine.estimator import Term
 from searchlab.engine.properties import Properties
@@ -95,9 +95,14 @@ class PlanningProblem(Problem):
         costs = [operator.cost for operator in task.operators] or [1]
         self.cheapest_step, self.equal_costs = float(min(costs)), 0 < min(costs) == max(costs)
         self.typical_step = float(np.mean([cost for cost in costs if cost] or [1]))
-        start = self.packing.packed(enumerate(task.initial))[1]
-        call_for(len(task.axioms), _derive, self._space, Words.of(start))
-        self.start, self.goal = self.decode(start), self._named(task.goal)
+        self.goal = self._named(task.goal)
+
+    @cached_property
+    def start(self) -> State:  # type: ignore[override]
+        """With the facts that the axioms derive."""
+        words = self.packing.packed(enumerate(self.task.initial))[1]
+        _derive(self._space, Words.of(words))
+        return self.decode(words)
 
     @cached_property
     def relaxation(self) -> relaxation.Relaxation:
@@ -153,7 +158,7 @@ class PlanningProblem(Problem):
         for number, step in enumerate(steps, 1):
             vectors = self._space, Words.of(state), Words.of(child)
             moves = by_name[tuple(step.lower().split())]
-            if not any(call_for(1, _step, *vectors, move) for move in moves):
+            if not any(_step(*vectors, move) for move in moves):
                 raise ValueError(f"its action ({step}), number {number}, is not possible there")
             children, listed, _ = stepper.successors(state)
             plan += self.actions(state, child, listed[(children == child).all(axis=1)])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from searchlab.engine.compiling.kernels import INTERPRETED_WORK
 from searchlab.engine.compiling.primitives import highest_bit, shift_down, unlikely
 from searchlab.engine.compiling.structs import Numbers, Record, Vector, Words
 from searchlab.engine.space import Space
@@ -35,6 +36,7 @@ class PlanningSpace(Space):
     children: Words  # the state, its parent and its children, before the axioms are applied
     rows: Numbers  # a hash set of those, which is never cleared
     slots: Numbers  # by row: its place in `rows`
+    step_work = INTERPRETED_WORK + 1  # one state may have thousands of operators to try
 
     def __init__(self, task: sas.SasTask, packing: Packing) -> None:
         table, operators = list[Row](), []
