@@ -1,6 +1,6 @@
 """Every algorithm and heuristic on every problem that it fits, small and large, from an empty cache.
 
-python benchmarks/wide.py [tiles] [grid] [graph] [pancake] [queens] [hanoi] [tsp] [reductions] [python]
+python benchmarks/wide.py [tiles] [grid] [graph] [pancake] [queens] [hanoi] [tsp] [planning] [reductions] [python]
 
 Each runs from Python and through `searchlab run`, up to a limit on nodes and time. `first` is the set-up
 of a variant's first call, which compiles and builds tables. `reference` proves the optimum.
@@ -9,6 +9,7 @@ of a variant's first call, which compiles and builds tables. `reference` proves 
 import os
 
 import inputs
+import planning_tasks
 from timing import HERE, QUICK, SCRATCH, main, show, sized, sweep, timed
 
 if not QUICK:
@@ -111,6 +112,14 @@ def tsp():
     small_to_large(*(("tsp", {"size": size} | SEED) for size in (8, 40)))
 
 
+def planning():
+    domain = HERE.parent / "searchlab/problems/pddl/couriers/domain.pddl"
+    for size in sized([(4, 1, 2, 1), (14, 3, 8, 2)], [(3, 1, 1, 1)]):
+        (file := SCRATCH / f"{size[0]}-rooms/1.pddl").parent.mkdir()
+        file.write_text(planning_tasks.couriers(SEED["seed"], *size))
+        case("pddl", file=file, domain=domain)
+
+
 def reductions():
     graphs = [("andor", {"size": size} | SEED) for size in (40, 100_000)]
     trees = [("game_tree", {"branching": 7, "depth": depth} | SEED) for depth in (3, 12)]
@@ -123,4 +132,4 @@ def python():
 
 
 if __name__ == "__main__":
-    main([tiles, grid, graph, pancake, queens, hanoi, tsp, reductions, python])
+    main([tiles, grid, graph, pancake, queens, hanoi, tsp, planning, reductions, python])

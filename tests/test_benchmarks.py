@@ -1,5 +1,6 @@
 """Each benchmark that the manual names runs through, on small inputs. Nothing here is timed."""
 
+import importlib.util
 import random
 import re
 import shutil
@@ -14,7 +15,11 @@ SCRIPTS = set(
     re.findall(r"`python (benchmarks/\w+\.py)`", (ROOT / "docs/performance.md").read_text())
 )
 TABLES = {"against_c": 7, "against_python": 10, "own_code": 4, "recent": 3, "wide": 7, "sweeps": 5}
-TABLES |= {"fairness": 2}
+TABLES |= {"fairness": 2, "against_fast_downward": 2}
+PEERS = {
+    "against_python": ("networkit", "pyastar2d", "w9_pathfinding"),
+    "against_fast_downward": ("up_fast_downward",),
+}
 ON_RAY = "sweeps", "fairness"
 
 
@@ -32,8 +37,8 @@ def test_it_runs(name, write, here):
         shutil.which("cc") and psutil.virtual_memory().total > 17e9
     ):
         pytest.skip("baseline.c needs a C compiler, and reserves 16 GB")
-    for peer in ("networkit", "pyastar2d", "w9_pathfinding") if name == "against_python" else ():
-        pytest.importorskip(peer, reason="the extra `peers` installs it")
+    if not all(map(importlib.util.find_spec, PEERS.get(name, ()))):
+        pytest.skip("the extra `peers` installs what it compares with")
     rng = random.Random(0)
     for map_name in ("brc202d", "32room_004", "random512-10-0", "maze512-32-7", "arena"):
         write(

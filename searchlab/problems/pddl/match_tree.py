@@ -37,7 +37,8 @@ class MatchTree(Struct):
             return packing.sizes[fact[0]], task.initial[fact[0]] != fact[1], fact[0]
 
         untested = [sorted(each.preconditions, key=selectivity) for each in task.operators]
-        nodes, switches, children, operators = [], [], list[int](), list[int]()
+        nodes, switches = [], list[tuple[int, ...]]()
+        children, operators = list[int](), list[int]()
         members = [list(range(len(untested)))]  # by node
         for numbers in members:
             begin = len(switches), len(operators)

@@ -98,7 +98,7 @@ class PlanningProblem(Problem):
         self.goal = self._named(task.goal)
 
     @cached_property
-    def start(self) -> State:  # type: ignore[override]
+    def start(self) -> State:
         """With the facts that the axioms derive."""
         words = self.packing.packed(enumerate(self.task.initial))[1]
         _derive(self._space, Words.of(words))
