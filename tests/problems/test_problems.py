@@ -11,6 +11,7 @@ from scipy.sparse import csgraph
 
 import searchlab
 from searchlab import InputError, solve
+from searchlab.problems.tiles.generate import SURE_DEPTH
 
 
 def test_parity_on_even_widths():
@@ -162,3 +163,12 @@ def test_real_graphs_against_scipy(data):
                     or row[goal] == np.inf
                     or algorithm == "mm"
                 )
+
+
+@pytest.mark.parametrize("size", ["2x2", "2x3", "3x2", "2x4", "3x3"])
+def test_the_depths_that_a_plan_does_not_check_exist_for_every_goal(size):
+    cells = int(size[0]) * int(size[2])
+    for blank in range(cells // 2 + 1):  # the other places are their mirror images
+        goal = (*range(1, blank + 1), 0, *range(blank + 1, cells))
+        depth = SURE_DEPTH[cells]
+        assert solve("tiles", size=size, goal=goal, depth=depth, reference_seconds=0).cost == depth

@@ -24,6 +24,8 @@ from searchlab.problems.tiles.puzzle import Puzzle, puzzle_of
 # Where the boards are too many to list, by cells: depths that a random walk reaches soon.
 MAX_WALKED_DEPTH = {12: 45}
 USUAL_MAX_WALKED_DEPTH = 60
+# Where they can be listed, by cells: depths that exist for every goal, so that a plan need not list them.
+SURE_DEPTH = {4: 6, 6: 21, 8: 35, 9: 30}
 
 
 def generate(puzzle: Puzzle, seed: int, depth: int | None, number: int) -> TilesProblem:
@@ -41,6 +43,8 @@ def generate(puzzle: Puzzle, seed: int, depth: int | None, number: int) -> Tiles
 
 def check_depth(puzzle: Puzzle, depth: int) -> None:
     most = MAX_WALKED_DEPTH.get(len(puzzle.goal), USUAL_MAX_WALKED_DEPTH)
+    if depth <= SURE_DEPTH.get(len(puzzle.goal), 0):
+        return
     if _can_be_listed(puzzle):
         _states_at(puzzle_of(puzzle.rows, puzzle.columns, puzzle.goal), depth)
     elif depth > most:
