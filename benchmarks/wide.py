@@ -1,6 +1,7 @@
 """Every algorithm and heuristic on every problem that it fits, small and large, from an empty cache.
 
-python benchmarks/wide.py [tiles] [grid] [graph] [pancake] [queens] [hanoi] [tsp] [planning] [reductions] [python]
+python benchmarks/wide.py [tiles] [grid] [graph] [pancake] [queens] [hanoi] [tsp]
+                          [planning] [reductions] [python]
 
 Each runs from Python and through `searchlab run`, up to a limit on nodes and time. `first` is the set-up
 of a variant's first call, which compiles and builds tables. `reference` proves the optimum.

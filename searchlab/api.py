@@ -83,7 +83,7 @@ def solve(
     has_own_seed = "seed" in keys
     if seed is not None and "seed" in _problem_keys(problem):
         keys.setdefault("seed", seed)
-    instances = _instances(problem, keys)
+    instances = _instances(problem, keys, within := _limits(limits))
     if has_own_seed and "seed" not in instances.options:
         raise InputError("problem_seed has no effect, since the instance is given")
     index = instances.only(wanted)
@@ -94,7 +94,6 @@ def solve(
     if offered:
         _refuse_untaken([variant], offered)
     relied_on = reference.relied_on(reference_heuristic, made)
-    within = _limits(limits)
     with generators.for_run(None if seed is None else variant.seed):
         result = solve_one(
             instances, index, made, variant, within, seconds, trace, picture, relied_on
@@ -191,17 +190,16 @@ def audit(
     """
     # SciPy is slow to load.
     from searchlab.sweep import auditing
-    from searchlab.sweep.planning.loading import seconds_for_loading
     from searchlab.teaching.audit import auditor
 
     auditor.refuse_search_keys(keys)
     wanted, offered = keys.pop("instance", instances), _take_heuristic_parameters(keys)
-    found, within = _instances(problem, keys), _limits(limits)
+    found = _instances(problem, keys, within := _limits(limits))
     is_one = isinstance(heuristic, str) or not isinstance(heuristic, Iterable)
     given = [heuristic] if is_one else list(heuristic)  # type: ignore[arg-type]
     if not given:
         raise InputError("heuristic is empty, so there is nothing to audit")
-    seconds = seconds_for_loading("auto", within.seconds)
+    seconds = variants.seconds_for_loading("auto", within.seconds)
     candidates = auditing.fitted(given, found.samples()[0], offered, seconds)
     if working := [variant for variant, each in candidates if not (each and each.error)]:
         _refuse_untaken(working, offered)
@@ -223,13 +221,15 @@ def _usual_limits() -> Limits:
     return variants.limits_of(**presets.defaults()["limits"])
 
 
-def _instances(problem: Any, keys: dict[str, Any]) -> InstanceSet:
+def _instances(problem: Any, keys: dict[str, Any], limits: Limits) -> InstanceSet:
     if isinstance(problem, str):
         if usercode.is_reference(problem):
             problem, keys = "python", {"target": problem, **keys}
         usual = presets.preset("problem", problem)
         _refuse_others(keys, usual)
-        return problems.load(usual | keys)
+        found = problems.load(usual | keys)
+        found.limit_making(variants.seconds_for_loading("auto", limits.seconds), limits.memory_mb)
+        return found
     if _is_graph(problem):
         _refuse_others(keys, graph.OBJECT_KEYS)
         return graph.from_object(problem, keys)

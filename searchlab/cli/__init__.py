@@ -115,6 +115,8 @@ def _command_parser(command: str) -> argparse.ArgumentParser:
         parser.add_argument("--dry-run", action="store_true", help="print the plan, and stop")
     if command in ("run", "audit"):
         parser.add_argument("--csv", metavar="FILE", help="save the grades, a line for each file")
+    if command == "solve":
+        parser.add_argument("--plan", metavar="FILE", help="save a planning task's solution")
     if command in ("solve", "audit"):
         parser.add_argument("--json", action="store_true", help="print the result as JSON")
     return parser

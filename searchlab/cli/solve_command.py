@@ -51,6 +51,8 @@ def main(arguments: Namespace) -> int:
             )
         picture = plan.settings["picture"]
         file = None if picture is None else destination.checked(picture)
+        if arguments.plan and plan.settings["problem"]["kind"] != "pddl":
+            raise InputError("--plan is for planning tasks; --json gives any solution")
         for note in plan.notes:
             complain(note)
         note_unused("solve", config, FOR_SWEEPS)
@@ -71,6 +73,10 @@ def main(arguments: Namespace) -> int:
         _print_row(row)
         if file:
             say(f"  {'picture':15} {file if result else 'not drawn'}")
+    if arguments.plan and result and result.solution is not None:
+        result.write_plan(arguments.plan)
+    elif arguments.plan:
+        complain(f"There is no plan, so {arguments.plan} was not written.")
     if alarm := impossible.in_row(row):
         complain(f"error: {alarm}")
     return FAILED if alarm or row["status"] == "error" else 0

@@ -29,8 +29,6 @@ class Domain(NamedTuple):
     load: Callable[[dict[str, Any]], InstanceSet]  # from the keys in conf/problem/<kind>.yaml
     is_one_state: Callable[[str], bool] = lambda text: False  # although it has commas
     orders_rules: bool = True  # `problem.order` lists its rules
-    # The keys of each problem that these keys stand for.
-    split: Callable[[dict[str, Any]], list[dict[str, Any]]] = lambda options: [options]
 
     def is_one_value(self, key: str, text: str) -> bool:
         """Whether the commas in the value of `start`, `goal`, `order` or `columns` are no sweep."""
@@ -49,7 +47,7 @@ DOMAINS = {
         Domain(queens.QueensProblem, queens.load),
         Domain(hanoi.HanoiProblem, hanoi.load),
         Domain(tsp.TspProblem, tsp.load),
-        Domain(pddl.PlanningProblem, pddl.load, split=pddl.split),
+        Domain(pddl.PlanningProblem, pddl.load),
         Domain(andor.AndOrProblem, andor.load, lambda text: True),
         Domain(tictactoe.TicTacToeProblem, tictactoe.load, lambda text: len(text) < 18),
         Domain(tree.TreeProblem, tree.load, orders_rules=False),
@@ -59,6 +57,11 @@ DOMAINS = {
 HEURISTIC_NAMES = sorted(
     {name for domain in DOMAINS.values() for name in domain.problem.heuristics}
 )
+
+
+def split(options: dict[str, Any]) -> list[dict[str, Any]]:
+    """The keys of each problem that these stand for, as a folder of planning domains does."""
+    return pddl.split(options) if options.get("kind") == "pddl" else [options]
 
 
 def load(options: dict[str, Any]) -> InstanceSet:

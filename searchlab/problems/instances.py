@@ -43,9 +43,9 @@ class InstanceSet:
         item = self.items[index]
         return self.make(item, self.limits) if self.limits else self.make(item)
 
-    def limit_making(self, limits: Limits) -> None:
+    def limit_making(self, seconds: float | None, memory_mb: float | None) -> None:
         """Hold a program that makes the instances, if there is one, to these limits."""
-        self.limits = self.limits and limits
+        self.limits = self.limits and Limits(seconds, memory_mb)
 
     def samples(self) -> list[Problem]:
         """One instance of each size or shape, to tell which algorithms and heuristics fit."""

@@ -14,6 +14,7 @@ from searchlab.engine.runtime.limits import Limits
 from searchlab.errors import InputError
 from searchlab.problems import heuristics
 from searchlab.problems.instances import InstanceSet
+from searchlab.problems.pddl.problem import PlanningProblem
 from searchlab.problems.problem import Problem
 from searchlab.problems.python.frozen import thawed
 from searchlab.rows import encoding, identity, impossible, measures, schema
@@ -104,6 +105,19 @@ class Result:
             raise InputError("a picture needs a traced search: solve(..., trace=True)")
         return self._recording.stepper(self) if file is None else self._recording.draw(self, file)
 
+    def write_plan(self, file: str | PathLike[str]) -> None:
+        """Save the solution of a planning task, in the format of the planning competitions."""
+        if not isinstance(self._problem, PlanningProblem):
+            raise InputError(f"only problem=pddl has plans, and this is {self._instances.name}")
+        if self.solution is None:
+            raise InputError(f"there is no plan to write: the search ended in {self.status}")
+        try:
+            Path(file).expanduser().write_text(
+                self._problem.plan(self.solution, self.cost), "utf-8"
+            )
+        except OSError as error:
+            raise InputError(f"the plan cannot be written to {file}: {error.strerror}") from None
+
     def row(self) -> dict[str, Any]:
         """As a sweep would store it."""
         known = {**self._plain, **self._optimality}
@@ -117,7 +131,7 @@ class Result:
         return (self._optimality if name in measures.OPTIMALITY else self._plain).get(name)
 
     def __dir__(self) -> list[str]:
-        return sorted({*schema.COLUMNS, "path", "picture", "row", "solved", "trace"})
+        return sorted({*schema.COLUMNS, "path", "picture", "row", "solved", "trace", "write_plan"})
 
     def __repr__(self) -> str:
         figures = [f"{key}={value:.{10 if value % 1 else 16}g}" for key, value in self._figures()]

@@ -25,6 +25,7 @@ from searchlab.usercode import generators, parameters
 from searchlab.usercode import parameters_of as parameters_of
 
 MAX_W = 1e50  # so that no priority overflows
+LEAST_AUTO_SECONDS = 30.0
 CHOICES: dict[str, Collection[str]] = {
     "ties": TIES,
     "reopen": REOPEN,
@@ -254,6 +255,13 @@ def limits_of(seconds: Any, memory_mb: Any, expanded: Any) -> Limits:
         None if memory_mb is None else number("limits.memory_mb", memory_mb),
         None if expanded is None else whole("limits.expanded", expanded),
     )
+
+
+def seconds_for_loading(given: Any, search_seconds: float | None) -> float | None:
+    """The value of `loading.seconds`. None is no limit."""
+    if given == "auto":
+        return None if search_seconds is None else max(search_seconds, LEAST_AUTO_SECONDS)
+    return None if given is None else number("loading.seconds", given)
 
 
 def safe_memory_mb(share_bytes: float) -> float:

@@ -132,6 +132,7 @@ def _share_memory(plan: Plan, bytes_a_core: float) -> None:
     for part in plan.parts if plan.memory_is_auto else ():
         for entry in part.entries:
             entry.limits = dataclasses.replace(entry.limits, memory_mb=safe_memory_mb(bytes_a_core))
+        part.instances.limit_making(plan.loading_seconds, safe_memory_mb(bytes_a_core))
 
 
 def _provenance(config: Config, arguments: Sequence[str], to_do: int) -> dict[str, Any]:

@@ -91,11 +91,18 @@ class PlanningProblem(Problem):
             for value, name in enumerate(names)
             if name
         }
-        self._space, self.unpacked_size = PlanningSpace(task, self.packing), self.packing.words
+        self.unpacked_size = self.packing.words
         costs = [operator.cost for operator in task.operators] or [1]
         self.cheapest_step, self.equal_costs = float(min(costs)), 0 < min(costs) == max(costs)
         self.typical_step = float(np.mean([cost for cost in costs if cost] or [1]))
         self.goal = self._named(task.goal)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_space"}
+
+    @cached_property
+    def _space(self) -> PlanningSpace:
+        return PlanningSpace(self.task, self.packing)
 
     @cached_property
     def start(self) -> State:
@@ -133,6 +140,11 @@ class PlanningProblem(Problem):
 
     def actions(self, tails: Array, heads: Array, moves: Array) -> list[Any]:
         return [f"({self.task.operators[move].name})" for move in moves.tolist()]
+
+    def plan(self, actions: list[str], cost: float) -> str:
+        """As the competitions' validators read it."""
+        kind = "unit" if self.equal_costs and self.cheapest_step == 1 else "general"
+        return "\n".join([*actions, f"; cost = {cost:.0f} ({kind} cost)\n"])
 
     def may_have_other_goals(self) -> bool:
         return True

@@ -8,21 +8,13 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from searchlab import problems, usercode
-from searchlab.errors import InputError, number
+from searchlab.errors import InputError
 from searchlab.problems import python
 from searchlab.problems.instances import InstanceSet
 from searchlab.sweep.planning.trial import Failed, OutOfTime, Stopped, Trial
 from searchlab.usercode.snapshot import Snapshot
 
-LEAST_AUTO_SECONDS = 30.0
 SILENT_SECONDS = 10.0  # after which the user is told what the wait is for
-
-
-def seconds_for_loading(given: Any, search_seconds: float | None) -> float | None:
-    """The value of `loading.seconds`. None is no limit."""
-    if given == "auto":
-        return None if search_seconds is None else max(search_seconds, LEAST_AUTO_SECONDS)
-    return None if given is None else number("loading.seconds", given)
 
 
 class Loader(ExitStack):

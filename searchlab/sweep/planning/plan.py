@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from searchlab import usercode
+from searchlab import problems, usercode
 from searchlab.algorithms import ALGORITHMS
 from searchlab.engine.compiling.structs import Array
 from searchlab.engine.declaration import SETTINGS, Variant
@@ -25,7 +25,7 @@ from searchlab.sweep.config.blocks import check_size
 from searchlab.sweep.config.folders import without_suffix
 from searchlab.sweep.planning.bundle import Bundle
 from searchlab.sweep.planning.fitting import Incompatible, Request
-from searchlab.sweep.planning.loading import Loader, seconds_for_loading
+from searchlab.sweep.planning.loading import Loader
 from searchlab.sweep.planning.submissions import Submission, Submissions
 from searchlab.sweep.work import Work
 from searchlab.usercode.snapshot import Snapshot
@@ -182,7 +182,7 @@ class _Planner:
         self.parts: dict[str, Part] = {}
         self.notes: dict[str, None] = {}
         self._entries: dict[tuple[str, str], Entry] = {}
-        self._loaded: dict[str, tuple[InstanceSet, list[Problem]]] = {}
+        self._loaded: dict[str, list[tuple[InstanceSet, list[Problem]]]] = {}
         self._compared: set[str] = set()
         self._used: set[tuple[str, str]] = set()
         self._unused: dict[tuple[str, str], str] = {}  # with the reason
@@ -194,25 +194,38 @@ class _Planner:
                 self.config.resolved(chosen, ["loading", "limits", "ray", "workers"])
             )
         if chosen["algorithm"] is None:
-            _, samples = self._load(self.config.resolved(chosen, ["problem"])["problem"])
+            (_, samples), *_ = self._load(self.config.resolved(chosen, ["problem"])["problem"])
             usual = self.config.algorithm_for(chosen["problem"], samples[0].problem_type)
             chosen = chosen | {"algorithm": usual}
         self._check_sweep_wide(chosen, influential)
         config = self.config.resolved(chosen, [*keys.GROUPS, *variants.KEYS, "instances", "limits"])
-        instances, samples = self._load(config["problem"])
+        loaded = self._load(config["problem"])
+        for instances, samples in loaded:
+            name = instances.label if len(loaded) > 1 else chosen["problem"]
+            self._add_on(name, instances, samples, chosen, config)
+
+    def _add_on(
+        self,
+        problem: str,
+        instances: InstanceSet,
+        samples: list[Problem],
+        chosen: dict[str, Any],
+        config: dict[str, Any],
+    ) -> None:
         key, matched = self._pattern_in(config)
         for name in _references(config, but=key):
             self.loader.try_module(name)
         request = self._request(chosen, config)
         limits = variants.limits_of(**config["limits"])
         indices = instances.select(config["instances"])
+        instances.limit_making(self.loader.seconds, limits.memory_mb)
         try:
             if key:
                 found = self._submissions.fit(matched, key, request, samples)
             else:
                 found = [(request.fit(samples), None)]
         except Incompatible as incompatibility:
-            self.notes[f"Left out on {chosen['problem']}: {incompatibility}"] = None
+            self.notes[f"Left out on {problem}: {incompatibility}"] = None
             self._unused |= {
                 (key, str(value)): str(incompatibility) for key, value in chosen.items()
             }
@@ -318,15 +331,17 @@ class _Planner:
 
     def _set_up_loader(self, wide: dict[str, Any]) -> None:
         limits = variants.limits_of(**wide["limits"])
-        self.loader.seconds = seconds_for_loading(wide["loading"]["seconds"], limits.seconds)
+        self.loader.seconds = variants.seconds_for_loading(
+            wide["loading"]["seconds"], limits.seconds
+        )
         match wide["ray"]["runtime_env"]:
             case {"env_vars": dict(variables)} if str(wide["workers"]) != "0":
                 self.loader.environment = {str(k): str(v) for k, v in variables.items()}
 
-    def _load(self, options: dict[str, Any]) -> tuple[InstanceSet, list[Problem]]:
+    def _load(self, options: dict[str, Any]) -> list[tuple[InstanceSet, list[Problem]]]:
         if (key := repr(options)) not in self._loaded:
-            instances = self.loader.instances(options)
-            self._loaded[key] = instances, instances.samples()
+            found = map(self.loader.instances, problems.split(options))
+            self._loaded[key] = [(instances, instances.samples()) for instances in found]
         return self._loaded[key]
 
     def _enter(self, instances: InstanceSet, new: Entry) -> None:

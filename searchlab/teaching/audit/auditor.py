@@ -87,9 +87,10 @@ def _goals(subjects: list[Subject]) -> tuple[list[_Goal], list[str]]:
     goals: dict[Any, _Goal] = {}
     left_out = []
     for instances, indices in subjects:
+        alike = instances.stand_in and instances.stand_in.same_goal_key() and instances.stand_in
         for index in map(int, indices[:MAX_INSTANCES]):
             try:
-                problem = instances.stand_in or instances.problem(index)
+                problem = alike or instances.problem(index)
             except InputError as error:  # as for a scenario's row that ends in a wall
                 left_out.append(f"instance {instances.id(index)}: {error}")
                 continue
@@ -106,7 +107,7 @@ def _goals(subjects: list[Subject]) -> tuple[list[_Goal], list[str]]:
                 goal.ids.append(instances.id(index))
             if instances.proved:
                 goal.optima[problem.start] = instances.proved[index]
-        if instances.stand_in:  # it stands for those that were not looked at, too
+        if alike:  # it stands for those that were not looked at, too
             goal.count += len(indices[MAX_INSTANCES:])
     if not goals:
         raise InputError(left_out[0])
