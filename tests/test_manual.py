@@ -69,8 +69,11 @@ def test_the_commands_in_the_examples_run(command, cli, here):
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
 def test_its_links_lead_somewhere(path):
-    for link in re.findall(r"\]\((?!http)([^)#]+)", path.read_text()):
-        assert (path.parent / link).exists(), link
+    for link, anchor in re.findall(r"\]\((?!http)([^)#]*)(?:#([^)]+))?\)", path.read_text()):
+        assert (target := path.parent / (link or path.name)).exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
 
 
 @pytest.mark.parametrize(

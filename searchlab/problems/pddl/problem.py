@@ -22,6 +22,7 @@ from searchlab.problems.pddl.lmcut import LandmarkCut
 from searchlab.problems.pddl.packing import Fields, Packing, fact_names
 from searchlab.problems.pddl.sources import Source
 from searchlab.problems.pddl.space import PlanningSpace
+from searchlab.problems.perfect import PERFECT
 from searchlab.problems.problem import ZERO, Heuristic, Problem
 
 State = frozenset[str]
@@ -70,6 +71,7 @@ HEURISTICS = {
         incompatibility=_conditional_effects,
     ),
     "goal_count": Heuristic("the goal's facts that are false", Properties.NONE, term=_goal_count),
+    "perfect": PERFECT,
     "zero": ZERO,
 }
 

@@ -127,10 +127,24 @@ def _towers(problem: Any, state: str) -> Drawing | None:
     return Drawing(width, bottom + 1, tuple(shapes))
 
 
+def _facts(problem: Any, state: frozenset[str]) -> Drawing:
+    """A fact a line. Those that are not as at the start come first, since there may be too many."""
+    facts = sorted(state, key=lambda fact: (fact in problem.start, fact))
+    facts = sorted(facts) if len(facts) <= _MOST_LINES else facts
+    shown = [
+        *facts[:_MOST_LINES],
+        *[f"and {len(facts) - _MOST_LINES} more"] * (len(facts) > _MOST_LINES),
+    ]
+    tip = problem.show(state)[:_LONGEST_TIP] * (len(facts) > _MOST_LINES)
+    texts = tuple(Text(0, 13 + 16 * n, line, 13, tip=tip) for n, line in enumerate(shown or ["()"]))
+    return Drawing(widest(texts), 16 * len(texts) + 2, texts)
+
+
 _FACES: dict[str, Callable[[Any, Any], Drawing | None]] = {
     "tiles": _tiles,
     "tictactoe": _tictactoe,
     "queens": _queens,
     "pancake": _pancakes,
     "hanoi": _towers,
+    "pddl": _facts,
 }
