@@ -1,6 +1,7 @@
 """The command line: parse, call the library, print."""
 
 import argparse
+import functools
 import importlib
 import io
 import os
@@ -8,27 +9,11 @@ import re
 import sys
 
 from searchlab import __version__
+from searchlab.cli.help import COMMANDS, FIRST_STEPS, OVERVIEW
 from searchlab.errors import InputError, StorageError, unknown
 from searchlab.rows.folder import refuse_credentials
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
-_COMMANDS = {
-    "run": "a sweep on Ray, into results/<name>; the same command again does only what is missing",
-    "solve": "one search, in this process, with no files",
-    "status": "what is done, failed and left in a results folder, and whether its driver is alive",
-    "report": "tables and plots of results folders, on one page: _report/index.html",
-    "audit": "is a heuristic admissible and consistent, and how good is it?",
-    "list": "everything that can be named",
-}
-_EXAMPLES = """examples:
-  searchlab run experiment=quickstart
-  searchlab run problem=korf100 heuristic=manhattan,linear_conflict w=1.5,2,3 name=weights
-  searchlab solve problem=romania trace=true
-  searchlab solve problem=tiles problem.start="2 8 3 1 6 4 7 0 5" problem.goal="1 2 3 8 0 4 7 6 5"
-  searchlab status results/weights
-  searchlab report results/weights
-  searchlab audit problem=tiles problem.size=3 heuristic=manhattan,mine.py:h
-  searchlab run problem=grid --cfg job      shows every key with its default"""
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -55,8 +40,7 @@ def main(argv: list[str] | None = None) -> int:
 def _dispatch(argv: list[str]) -> int:
     if argv and not argv[0].startswith("-"):
         return _run(argv[0], argv[1:])
-    listed = "\n".join(f"  {name:7}{summary}" for name, summary in _COMMANDS.items())
-    parser = _parser("searchlab", f"The lab for state-space search.\n\ncommands:\n{listed}")
+    parser = _parser("searchlab", OVERVIEW, FIRST_STEPS)
     parser.usage = "searchlab COMMAND [key=value ...]"
     parser.add_argument("--version", action="version", version=f"searchlab {__version__}")
     parser.add_argument(
@@ -68,15 +52,15 @@ def _dispatch(argv: list[str]) -> int:
     if request := parser.parse_args(argv).shell_completion:
         from searchlab.cli import completion
 
-        completion.main(request, {name: _options(name) for name in _COMMANDS})
+        completion.main(request, {name: _options(name) for name in COMMANDS})
     else:
         parser.print_help()
     return 0
 
 
 def _run(command: str, words: list[str]) -> int:
-    if command not in _COMMANDS:
-        raise unknown("command", command, _COMMANDS)
+    if command not in COMMANDS:
+        raise unknown("command", command, COMMANDS)
     arguments = _command_parser(command).parse_intermixed_args(words)
     if "overrides" in arguments:
         if arguments.resolve and not arguments.cfg:
@@ -87,9 +71,11 @@ def _run(command: str, words: list[str]) -> int:
 
 
 def _command_parser(command: str) -> argparse.ArgumentParser:
-    parser = _parser(f"searchlab {command}", _COMMANDS[command])
+    parser = _parser(
+        f"searchlab {command}", COMMANDS[command].description, COMMANDS[command].details
+    )
     if command == "list":
-        parser.add_argument("section", nargs="?", help="problems, algorithms, heuristics, …")
+        parser.add_argument("section", nargs="?", help="only this part, such as heuristics")
     elif command == "status":
         parser.add_argument("folder", metavar="FOLDER", help="a path, or s3://bucket/folder")
     elif command == "report":
@@ -99,9 +85,11 @@ def _command_parser(command: str) -> argparse.ArgumentParser:
             help="where to write; by default _report in the first folder, or ./NAME-report for S3",
         )
     else:
-        parser.add_argument("overrides", nargs="*", metavar="key=value", help="Hydra overrides")
+        parser.add_argument("overrides", nargs="*", metavar="key=value", help="settings, as below")
         parser.add_argument("-c", "--cfg", choices=["job"], help="print the config, and stop")
-        parser.add_argument("--resolve", action="store_true", help="with --cfg, fill in ${…}")
+        parser.add_argument(
+            "--resolve", action="store_true", help="with --cfg, fill in each ${key}"
+        )
     if command not in ("report", "status"):
         parser.add_argument(
             "-cd",
@@ -109,7 +97,7 @@ def _command_parser(command: str) -> argparse.ArgumentParser:
             action="append",
             default=[],
             metavar="FOLDER",
-            help="a folder like ./conf, whose files win over those",
+            help="another folder like ./conf; its files take priority",
         )
     if command in ("run", "solve"):
         parser.add_argument("--dry-run", action="store_true", help="print the plan, and stop")
@@ -126,6 +114,6 @@ def _options(command: str) -> list[str]:
     return re.findall(r"^  (?:-.*?)?(--[\w-]+)", _command_parser(command).format_help(), re.M)
 
 
-def _parser(name: str, description: str) -> argparse.ArgumentParser:
-    formatter = argparse.RawDescriptionHelpFormatter
-    return argparse.ArgumentParser(name, None, description, _EXAMPLES, formatter_class=formatter)
+def _parser(name: str, description: str, details: str) -> argparse.ArgumentParser:
+    formatter = functools.partial(argparse.RawDescriptionHelpFormatter, width=80)
+    return argparse.ArgumentParser(name, None, description, details, formatter_class=formatter)

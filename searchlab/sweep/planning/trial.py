@@ -21,7 +21,7 @@ import psutil
 from searchlab import usercode
 from searchlab.engine.runtime import preparation
 from searchlab.engine.runtime.machine import machine_bytes
-from searchlab.solving import command
+from searchlab.programs import process
 from searchlab.sweep.children import end_with
 
 POLL_SECONDS = 0.05
@@ -48,7 +48,7 @@ class Trial:
     """`environment` is added to the driver's. With `hash_seed` 0, strings hash as in a worker."""
 
     def __init__(self, environment: Mapping[str, str], hash_seed: int = 0) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="searchlab-", dir=command.scratch)
+        self._folder = tempfile.TemporaryDirectory(prefix="searchlab-", dir=process.scratch)
         self.scratch = Path(self._folder.name)
         self._connection, its_end = Pipe()
         self._hash_seed = hash_seed
