@@ -11,12 +11,18 @@ if TYPE_CHECKING:
     from searchlab.analysis.anytime_plots import *  # noqa: F403
     from searchlab.analysis.averaging import *  # noqa: F403
     from searchlab.analysis.branching import *  # noqa: F403
+    from searchlab.analysis.commands import *  # noqa: F403
     from searchlab.analysis.comparison_plots import *  # noqa: F403
     from searchlab.analysis.depth_plots import *  # noqa: F403
     from searchlab.analysis.depths import *  # noqa: F403
+    from searchlab.analysis.conclusions import *  # noqa: F403
+    from searchlab.analysis.labels import *  # noqa: F403
     from searchlab.analysis.page import *  # noqa: F403
     from searchlab.analysis.paired import *  # noqa: F403
     from searchlab.analysis.paired_plots import *  # noqa: F403
+    from searchlab.analysis.parameters import *  # noqa: F403
+    from searchlab.analysis.rank_plots import *  # noqa: F403
+    from searchlab.analysis.ranks import *  # noqa: F403
     from searchlab.analysis.remarks import *  # noqa: F403
     from searchlab.analysis.tables import *  # noqa: F403
     from searchlab.analysis.tradeoffs import *  # noqa: F403
@@ -24,7 +30,12 @@ else:
     # Imported on first use: the table that ends a sweep must not wait for matplotlib.
     _NAMES = {
         "tables": "summary coverage limits means optimality game_values bound_breaches "
-        "impossible_runs published_disagreements cheaper_than_published",
+        "impossible_runs published_disagreements cheaper_than_published instance_table",
+        "ranks": "ranking",
+        "parameters": "across",
+        "conclusions": "findings",
+        "commands": "solve_commands",
+        "labels": "labelled",
         "tradeoffs": "tradeoff heuristic_worth",
         "anytime": "incumbents cut_short anytime_profile",
         "anytime_plots": "anytime_plot",
@@ -33,7 +44,8 @@ else:
         "depths": "by_depth predicted_nodes",
         "paired": "significance",
         "remarks": "notices",
-        "comparison_plots": "coverage_plot means_plot tradeoff_plot heuristic_plot",
+        "comparison_plots": "coverage_plot tradeoff_plot heuristic_plot",
+        "rank_plots": "ranking_plot means_plot across_plot",
         "depth_plots": "depth_plot branching_plot penetrance_plot",
         "paired_plots": "cactus_plot scatter_plot significance_plot",
         "page": "report",

@@ -5,10 +5,10 @@ import pandas
 from pandas import DataFrame, Series
 
 from searchlab.analysis.averaging import median_repeats, seconds_used
-from searchlab.analysis.runs import KEYS, TEXT, floored, is_measured, plain, shared_instances, tidy
+from searchlab.analysis.measuring import floored
+from searchlab.analysis.runs import KEYS, TEXT, is_measured, plain, quality, shared_instances, tidy
 from searchlab.errors import one_of
 from searchlab.rows.encoding import incumbents_of
-from searchlab.rows.measures import costs_more
 
 MOST_STEPS, STEPS_A_DECADE = 1000, 100  # a curve of more steps is thinned to so many
 _ANYTIME = ["awastar", "arastar", "branch_and_bound"]
@@ -103,18 +103,12 @@ def _changes(runs: DataFrame) -> DataFrame:
     moments = pandas.concat([_reported(runs), ends])
     cost = moments["cost"]
     figures = moments.assign(
-        quality=_ratio(runs["best_cost"].reindex(moments.index), cost),
-        proved=_ratio(moments["lower_bound"], cost),
+        quality=quality(runs["best_cost"].reindex(moments.index), cost),
+        proved=quality(moments["lower_bound"], cost),
         with_solution=cost.notna().astype(float),
     )[_MEANS].fillna(0)
     rises = figures - figures.groupby(level=0).shift(fill_value=0)
     return rises.assign(**moments[_MEASURES].fillna(0))
-
-
-def _ratio(least: Series, cost: Series) -> Series:
-    """It is 1 for a cost of 0, and for one that only round-off sets apart."""
-    is_equal = (cost == 0) | (least.notna() & cost.notna() & ~costs_more(cost, least))
-    return (least / cost).mask(is_equal, 1.0)
 
 
 def _curves(runs: DataFrame, changes: DataFrame, measure: str) -> DataFrame:

@@ -8,6 +8,7 @@ from pandas import DataFrame
 
 from searchlab.analysis import anytime, canvas
 from searchlab.analysis.canvas import GREY, Chart, Style
+from searchlab.analysis.measuring import measure_name
 from searchlab.analysis.runs import tidy
 from searchlab.wording import counted
 
@@ -50,7 +51,7 @@ def profile_plot(runs: DataFrame, profile: DataFrame, proved: bool = False) -> C
             notes["at least this, as runs were cut short"] = _FAINT | {"color": GREY}
         axes.set(xlim=edges, ylim=(-0.03, 1.03))
         canvas.logarithmic(axes.xaxis, measure, most=7)
-        canvas.label(axes.xaxis, canvas.measure_name(measure))
+        canvas.label(axes.xaxis, measure_name(measure))
         is_known = (table["optimum_known"] == table["instances"]).all()
         least = "lower bound" if proved else "optimum" if is_known else "best known"
         instances = counted(table["instances"].iloc[0], "instance")
@@ -64,7 +65,7 @@ def _draw_curve(
     x, y = np.r_[edges[0], steps["budget"].clip(lower=edges[0])], np.r_[0, steps[value]]
     if steps["cut_short"].any():
         end = int(np.argmax(steps["cut_short"] > 0)) + 1
-        axes.plot(x[end], y[end], color=style["color"], zorder=3, clip_on=False, **_CROSS)
+        axes.plot(x[end], y[end], zorder=3, clip_on=False, **style | _CROSS)
     else:
         x, y, end = np.r_[x, edges[1]], np.r_[y, y[-1]], len(x)
     # Markers tell curves apart, so each curve has them at budgets of its own.

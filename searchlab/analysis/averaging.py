@@ -5,16 +5,19 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame, Series
 
-from searchlab.analysis.runs import KEYS, TEXT, floored, plain, tidy
+from searchlab.analysis.measuring import floored
+from searchlab.analysis.runs import KEYS, TEXT, plain, tidy
 from searchlab.rows.schema import STATUSES
 
-_AVERAGED = "expanded generated leaves seconds cpu_seconds cost length ebf branching penetrance"
+_AVERAGED = (
+    "expanded generated leaves seconds cpu_seconds cost length ebf branching penetrance quality"
+).split()
 _BY_SEED = ["generated", "seconds", "cost"]
 
 
-def by_instance(rows: DataFrame) -> DataFrame:
+def by_instance(rows: DataFrame, measure: str = "generated") -> DataFrame:
     """The `tidy` runs, with one row for each variant and instance."""
-    return averaged(tidy(rows), _AVERAGED.split())
+    return averaged(tidy(rows, measure), list(dict.fromkeys([*_AVERAGED, measure])))
 
 
 def averaged(runs: DataFrame, names: list[str]) -> DataFrame:
@@ -25,7 +28,7 @@ def averaged(runs: DataFrame, names: list[str]) -> DataFrame:
     if not (runs["repeat"] > 1).any() and not (runs["seed"] > 0).any():
         return runs
     instance, figures = _numbered(runs), runs[names].astype(float)
-    if "limit_seconds" in runs:
+    if "limit_seconds" in runs and "seconds" in names:
         figures["seconds"] = seconds_used(runs)
     medians = figures.groupby([instance, runs["seed"].fillna(0)]).median()
     means = medians.groupby(level=0).mean().where(figures.notna().groupby(instance).all())
@@ -60,7 +63,14 @@ def spread(rows: DataFrame) -> DataFrame:
     )
     solved = runs[runs["solved"]]
     table = counts.assign(seeds=counts["seeds"].clip(lower=1), noise=noise(solved, "seconds"))
-    return plain(table.assign(**{f"{name}_spread": seed_spread(solved, name) for name in _BY_SEED}))
+    table = table.assign(**{f"{name}_spread": seed_spread(solved, name) for name in _BY_SEED})
+    return plain(table.assign(left_out=left_out(runs, runs["solved"])))
+
+
+def left_out(runs: DataFrame, is_counted: Any) -> Series:
+    """By problem and variant, how many of these rows a mean does not count."""
+    marked = runs[KEYS].assign(left_out=~is_counted)
+    return marked.groupby(KEYS, dropna=False, observed=True)["left_out"].sum()
 
 
 def noise(runs: DataFrame, measure: str) -> Series:

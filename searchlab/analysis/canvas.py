@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from pandas import DataFrame
+from pandas import DataFrame, Index
 
 from searchlab import fonts
-from searchlab.analysis.paired import MEASURES, TIMES
-from searchlab.analysis.runs import tidy
-from searchlab.errors import InputError, one_of
-from searchlab.wording import visible
+from searchlab.analysis.measuring import TIMES
+from searchlab.analysis.runs import split, tidy
+from searchlab.errors import InputError
+from searchlab.wording import counted, visible
 
 WIDTH, MOST_PANELS = 8.4, 48
 FEW_VARIANTS, MOST_VARIANTS = 8, 40
@@ -27,10 +27,17 @@ _COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #5b3a9b #8c564b #8a9
 _MARKERS, _DASHES = "os^DvP<X>*", ("-", (0, (5, 1.5)), (0, (2, 1)), "-.")
 
 Style = dict[str, Any]
+HOLLOW = {"markerfacecolor": "white"}  # a mean that is only a bound, or leaves instances out
+HOLLOW_KEY = {"color": GREY, "marker": "o", "linestyle": "none"} | HOLLOW
 
 
 class Chart(Figure):
     """A matplotlib figure that a notebook shows without pyplot."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        # For the page: a panel, its points, and for each the index of its run or runs.
+        self.points: list[tuple[Any, Any, Any]] = []
 
     def _repr_png_(self) -> bytes:
         image = io.BytesIO()
@@ -38,17 +45,26 @@ class Chart(Figure):
         return image.getvalue()
 
 
+class _Cloud(Line2D):
+    """Many points. In a vector file they are one image, in a group that the page can hide."""
+
+    def draw(self, renderer: Any) -> None:
+        renderer.open_group("cloud", self.get_gid())
+        renderer.start_rasterizing()
+        super().draw(renderer)
+        renderer.stop_rasterizing()
+        renderer.close_group("cloud")
+
+
 def drawable(rows: DataFrame, key: str = "problem") -> list[tuple[str, DataFrame]]:
     """The runs of each problem or family, cut to as many variants as can be told apart."""
     found = []
-    for title, runs in tidy(rows).groupby(key, observed=True):
+    for title, runs in split(tidy(rows), key).items():
         names = runs["variant"].drop_duplicates().sort_values()
         if len(names) > MOST_VARIANTS:
             chosen = names.iloc[np.linspace(0, len(names) - 1, MOST_VARIANTS).round().astype(int)]
             title = f"{title} ({MOST_VARIANTS} of {len(names):,} variants)"
             runs = runs[runs["variant"].isin(chosen)]
-        if len(runs["variant"].cat.categories) > MOST_VARIANTS:  # too many for a style each
-            runs = runs.assign(variant=runs["variant"].cat.remove_unused_categories())
         found.append((title, runs))
     return found
 
@@ -90,24 +106,29 @@ def has_data(axes: Any, data: Any) -> bool:
     return bool(len(data))
 
 
-def styles(names: Iterable[str]) -> dict[str, Style]:
-    """Colour, marker and dashes. Pass all variants, and each looks the same in every figure."""
-    return {
-        name: {
-            "color": _COLOURS[n % 10],
-            "marker": _MARKERS[(n + n // 10 * 3) % 10],
-            "linestyle": _DASHES[n // 10 % 4],
-            "markersize": 4.5,
-            "linewidth": 1.4,
-        }
-        for n, name in enumerate(names)
-    }
-
-
 def variant_style(runs: DataFrame, variant: str, used: dict[str, Style], **changes: Any) -> Style:
-    """Its style, which is noted in `used` for the legend."""
-    used[variant] = styles(runs["variant"].cat.categories)[variant] | changes
+    """Its look, which is the same in every figure. That is noted in `used` for the legend."""
+    n = runs["variant"].cat.categories.get_loc(variant)
+    used[variant] = {
+        "color": _COLOURS[(n + n // 10) % 10],
+        "marker": _MARKERS[(n + n // 10 * 4) % 10],
+        "linestyle": _DASHES[(n // 10 + n // 100) % 4],
+        "markersize": 4.5,
+        "linewidth": 1.4,
+        "gid": group_of(runs, variant),
+    } | changes
     return used[variant]
+
+
+def group_of(runs: DataFrame, *variants: str) -> str:
+    """The `gid` of an artist that the page hides with any of these variants."""
+    return " ".join(["variants", *(str(runs["variant"].cat.categories.get_loc(v)) for v in variants)])
+
+
+def leaving_out(table: DataFrame) -> str:
+    """A second line for the label of an axis, if the means in this table leave instances out."""
+    most = table["left_out"].max()
+    return f"\n† leaves out {counted(most, 'instance')}" if most else ""
 
 
 def swatch(colour: str) -> Style:
@@ -121,6 +142,8 @@ def label(axis: Any, text: str) -> None:
 def logarithmic(axis: Any, measure: str | None = None, most: int = 8) -> None:
     """Call it after drawing: the ticks suit the range."""
     least, greatest = axis.get_data_interval()
+    if measure and least <= 0:  # a metric may be
+        return
     if greatest < least * 1.5:  # a range of nothing has no ticks
         axis.set_data_interval(least / 1.25, greatest * 1.25)
     axis.axes.set(**{f"{axis.axis_name}scale": "log"})
@@ -163,13 +186,18 @@ def whole_numbers(axis: Any) -> None:
     axis.set_major_formatter("{x:,.0f}")
 
 
-def measure_name(measure: str) -> str:
-    return MEASURES[one_of("measure", measure, MEASURES)]
-
-
 def name_ticks(axis: Any, names: Sequence[str], size: float = SMALL, **text: Any) -> None:
     labels = [wrapped(name) for name in names]
     axis.set_ticks(range(len(names)), labels, fontsize=size, parse_math=False, **text)
+
+
+def name_rows(axes: Any, names: Sequence[str], groups: Sequence[str] = ()) -> None:
+    """A name for each line of the panel, from the top down."""
+    name_ticks(axes.yaxis, names)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.grid(False, axis="y")
+    for text, group in zip(axes.get_yticklabels(), groups, strict=False):
+        text.set_gid(group)
 
 
 def row_height(names: Iterable[str]) -> float:
@@ -177,16 +205,22 @@ def row_height(names: Iterable[str]) -> float:
     return 0.08 + 0.13 * max((wrapped(name).count("\n") + 1 for name in names), default=1)
 
 
-def dots(axes: Any, points: Any, style: Style, cells: int) -> None:
-    """Of many points, a sample shows the density, over a faint one in each cell that has any."""
-    most, style = cells**2 // 10, style | {"linestyle": "none", "rasterized": len(points) > 300}
+def dots(axes: Any, points: Any, runs: Any, style: Style, cells: int) -> None:
+    """Of many points, a sample shows the density, over a faint one in each cell that has any.
+
+    `runs` has the index of each point's run, or a pair of them.
+    """
+    most, style = cells**2 // 10, style | {"linestyle": "none"}
+    layers = [(np.arange(len(points)), style)]
     if len(points) > most:
-        logs = np.log(points)
-        cell = ((logs - logs.min(axis=0)) / (np.ptp(logs, axis=0) + 1e-12) * cells).astype(int)
-        outline = points[np.unique(cell @ [cells + 1, 1], return_index=True)[1]]
-        axes.plot(*outline.T, **style | {"alpha": style.get("alpha", 1) / 5})
-        points = np.random.default_rng(0).choice(points, most, replace=False)
-    axes.plot(*points.T, **style)
+        x, y = (((v - v.min()) / (np.ptp(v) + 1e-12) * cells).astype(int) for v in np.log(points.T))
+        outline = np.flatnonzero(~Index(x * (cells + 1) + y).duplicated())
+        sample = np.random.default_rng(0).choice(len(points), most, replace=False)
+        layers = [(outline, style | {"alpha": style.get("alpha", 1) / 5}), (sample, style)]
+    for chosen, look in layers:
+        axes.add_line((_Cloud if len(chosen) > 300 else Line2D)(*points[chosen].T, **look))
+        axes.figure.points.append((axes, points[chosen], runs[chosen]))
+    axes.autoscale()
 
 
 def finish(chart: Chart, entries: dict[str, Style] | None = None) -> Chart:
@@ -200,8 +234,11 @@ def finish(chart: Chart, entries: dict[str, Style] | None = None) -> Chart:
             loc="outside lower center", ncols=columns, frameon=False, fontsize=SMALL,
             handlelength=3, columnspacing=1.4,
         )  # fmt: skip
-        for text, name in zip(legend.get_texts(), names, strict=True):
+        keys = zip(legend.get_texts(), legend.get_lines(), names, entries.values(), strict=True)
+        for text, line, name, style in keys:
             text.set_text(name)  # as a label, one that starts with _ would be dropped
+            text.set_gid(style.get("gid"))
+            line.set_gid(style.get("gid"))
         lines = math.ceil(len(names) / columns)
         chart.set_figheight(chart.get_figheight() + 0.1 + lines * (row_height(entries) - 0.04))
     texts = chart.findobj(Text)

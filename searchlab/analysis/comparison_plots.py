@@ -1,4 +1,4 @@
-"""Figures of outcomes, means and trade-offs. Each has a panel for each problem."""
+"""Figures of outcomes and trade-offs. Each has a panel for each problem."""
 
 from typing import Any
 
@@ -11,71 +11,60 @@ from searchlab.analysis.runs import tidy
 from searchlab.rows.schema import STATUSES
 
 _OUTCOME_COLOURS = "#3b8fc4 #9ccbe6 #b9bec6 #f0b142 #cc79a7 #8a6bbf #b3261e".split()
+_FRONT = {"color": GREY, "linewidth": 6, "alpha": 0.2, "solid_capstyle": "round"}
+_SERIES = {"color": GREY, "linewidth": 0.9}
 
 
 def coverage_plot(rows: DataFrame) -> Chart:
     """How each variant's runs ended."""
-    found = [(title, tables.coverage(runs)) for title, runs in canvas.drawable(rows)]
+    runs = tidy(rows)
+    found = [(title, tables.coverage(own)) for title, own in canvas.drawable(runs)]
     height = max((len(t) * canvas.row_height(t["variant"]) for _, t in found), default=0)
     chart, panels = canvas.panels([title for title, _ in found], 0.8 + height, columns=1)
     legend: dict[str, Style] = {}
     for axes, (_, table) in zip(panels, found, strict=False):
         left = np.zeros(len(table))
+        groups = [canvas.group_of(runs, variant) for variant in table["variant"]]
         for outcome, colour in zip(STATUSES, _OUTCOME_COLOURS, strict=True):
             if (some := np.flatnonzero(counts := table[outcome].to_numpy())).size:
-                axes.barh(some, counts[some], 0.72, left[some], color=colour)
+                bars = axes.barh(some, counts[some], 0.72, left[some], color=colour)
+                for bar, n in zip(bars, some, strict=True):
+                    bar.set_gid(groups[n])
                 legend[outcome.replace("_", " ")] = canvas.swatch(colour)
                 left += counts
-        _name_rows(axes, list(table["variant"]))
+        canvas.name_rows(axes, list(table["variant"]), groups)
         canvas.whole_numbers(axes.xaxis)
         canvas.label(axes.xaxis, "runs")
     return canvas.finish(chart, legend)
 
 
-def means_plot(rows: DataFrame, measure: str = "generated") -> Chart:
-    """Each problem's geometric means side by side: a line of the figure for each problem."""
-    name = canvas.measure_name(measure)
-    runs = tidy(rows)
-    title, runs = next(iter(canvas.drawable(runs.assign(all="all problems"), "all")), ("", runs))
-    table = tables.means(runs).dropna(subset=measure)
-    problems = list(table["problem"].unique())
-    step = canvas.row_height(problems) + min(0.2, 0.015 * table["variant"].nunique())
-    chart, (axes,) = canvas.panels([title], 0.9 + step * len(problems))
-    legend: dict[str, Style] = {}
-    if canvas.has_data(axes, table):
-        variants = [v for v in runs["variant"].cat.categories if v in set(table["variant"])]
-        for n, variant in enumerate(variants):
-            own = table[table["variant"] == variant]
-            shift = 0.6 * ((n + 0.5) / len(variants) - 0.5)  # so that equal means both show
-            style = canvas.variant_style(runs, variant, legend, linestyle="none")
-            axes.plot(own[measure], [problems.index(p) + shift for p in own["problem"]], **style)
-        _name_rows(axes, problems)
-        axes.hlines(np.arange(1, len(problems)) - 0.5, 0, 1, GREY, alpha=0.3, linewidth=0.6,
-                    transform=axes.get_yaxis_transform())  # fmt: skip
-        canvas.logarithmic(axes.xaxis, measure)
-        canvas.label(axes.xaxis, f"{name} (geometric mean)")
-    return canvas.finish(chart, legend)
-
-
 def tradeoff_plot(rows: DataFrame) -> Chart:
-    """Nodes against cost as w grows, with 95% bands and the Pareto front."""
-    whole, titles = (
-        tradeoffs.tradeoff(runs := tidy(rows)),
-        list(runs.groupby("problem", observed=True).groups),
-    )
-    chart, panels = canvas.panels(titles, 4.8)
-    series = list(whole["series"].unique())
-    looks, legend = canvas.styles(series[: canvas.MOST_VARIANTS]), {}
-    front_style = {"color": GREY, "linewidth": 6, "alpha": 0.3, "solid_capstyle": "round"}
-    for axes, title in zip(panels, titles, strict=False):
-        if not canvas.has_data(axes, table := whole[whole["problem"] == title]):
+    """Nodes against cost as w grows, with 95% intervals and the Pareto front."""
+    runs = tidy(rows)
+    return tradeoff_figure(runs, tradeoffs.tradeoff(runs))
+
+
+def tradeoff_figure(runs: DataFrame, whole: DataFrame) -> Chart:
+    """The same figure, from a table that is at hand."""
+    found = canvas.drawable(runs)
+    chart, panels = canvas.panels([title for title, _ in found], 4.8)
+    legend: dict[str, Style] = {}
+    notes: dict[str, Style] = {}
+    for axes, (_, own) in zip(panels, found, strict=False):
+        if not canvas.has_data(axes, table := whole[whole["problem"] == own["problem"].iloc[0]]):
             continue
         front = table[table["pareto"]].sort_values("cost_ratio")
-        axes.plot(front["cost_ratio"], front["generated"], drawstyle="steps-post", **front_style)
-        axes.plot(front["cost_ratio"], front["generated"], "o", markersize=11, color=GREY,
-                  markerfacecolor="none", markeredgewidth=0.8)  # fmt: skip
-        for name, own in table.sort_values("w").groupby("series", sort=False):
-            _draw_series(axes, own, looks.get(name, {"color": GREY, "marker": "."}))
+        axes.plot(front["cost_ratio"], front["generated"], drawstyle="steps-post", **_FRONT)
+        notes["Pareto front"] = _FRONT
+        for _, series in table.sort_values("w").groupby("series", sort=False):
+            for pair in (series.iloc[n : n + 2] for n in range(len(series) - 1)):
+                group = canvas.group_of(runs, *pair["variant"])
+                axes.plot(pair["cost_ratio"], pair["generated"], gid=group, **_SERIES)
+                notes["the same but for w"] = _SERIES
+        drawn = table[table["variant"].isin(own["variant"].unique())]
+        for row in drawn.itertuples():
+            style = canvas.variant_style(runs, row.variant, legend, linestyle="none", markersize=6.5)
+            _draw_point(axes, row, style)
         # With few instances an interval can be wide enough to squeeze all else into a line.
         least, most = table["generated"].min(), table["generated"].max()
         axes.set_ylim(
@@ -87,12 +76,9 @@ def tradeoff_plot(rows: DataFrame) -> Chart:
             axes.xaxis.set_major_formatter("{x:g}")
         proved = (table["optimum_known"] == table["instances"]).all()
         canvas.label(axes.xaxis, f"cost / {'optimum' if proved else 'best known'} (mean)")
-        canvas.label(axes.yaxis, "nodes generated (geometric mean)")
-        _name_weights(axes, table, looks)
-        legend = looks | {"Pareto front": front_style}
-        if len(series) > len(looks):
-            legend[f"{len(series) - len(looks):,} others"] = {"color": GREY, "marker": "."}
-    return canvas.finish(chart, legend)
+        canvas.label(axes.yaxis, f"nodes generated (geometric mean){canvas.leaving_out(table)}")
+        _name_weights(axes, drawn, legend)
+    return canvas.finish(chart, legend | notes)
 
 
 def heuristic_plot(rows: DataFrame) -> Chart:
@@ -122,24 +108,16 @@ def heuristic_plot(rows: DataFrame) -> Chart:
         canvas.logarithmic(axes.yaxis)
         base = table["baseline"].iloc[0] if table["baseline"].nunique() == 1 else "the baseline"
         canvas.label(axes.xaxis, canvas.wrapped(f"times fewer nodes than {base} (+)", 60))
-        canvas.label(axes.yaxis, "times the baseline's time per node")
+        canvas.label(axes.yaxis, f"times the baseline's time per node{canvas.leaving_out(table)}")
     return canvas.finish(chart, legend)
 
 
-def _name_rows(axes: Any, names: list[str]) -> None:
-    canvas.name_ticks(axes.yaxis, names)
-    axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.grid(False, axis="y")
-
-
-def _draw_series(axes: Any, own: DataFrame, style: Style) -> None:
-    x, y, colour = own["cost_ratio"], own["generated"], style["color"]
-    low, high = own["generated_low"], own["generated_high"]
-    axes.fill_between(x, low, high, color=colour, alpha=0.12, linewidth=0)
-    bars = {"color": colour, "alpha": 0.45, "linewidth": 0.8}
-    axes.vlines(x, low, high, **bars)
-    axes.hlines(y, own["cost_ratio_low"], own["cost_ratio_high"], **bars)
-    axes.plot(x, y, **style)
+def _draw_point(axes: Any, row: Any, style: Style) -> None:
+    x, y = row.cost_ratio, row.generated
+    bars = style | {"marker": "", "linestyle": "-", "alpha": 0.5, "linewidth": 0.9}
+    axes.plot([x, x], [row.generated_low, row.generated_high], **bars)
+    axes.plot([row.cost_ratio_low, row.cost_ratio_high], [y, y], **bars)
+    axes.plot(x, y, zorder=3, **style)
 
 
 def _name_weights(axes: Any, table: DataFrame, looks: dict[str, Style]) -> None:
@@ -159,6 +137,6 @@ def _name_weights(axes: Any, table: DataFrame, looks: dict[str, Style]) -> None:
                 axes.annotate(
                     text, (row.cost_ratio, row.generated), tuple(shift * 72), ha="center",
                     va="center", textcoords="offset points", fontsize=SMALL - 1,
-                    color=looks.get(row.series, {"color": GREY})["color"],
+                    color=looks[row.variant]["color"], gid=looks[row.variant]["gid"],
                 )  # fmt: skip
                 break

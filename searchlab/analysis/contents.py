@@ -7,30 +7,24 @@ from collections.abc import Iterator
 from pandas import DataFrame
 
 from searchlab.analysis import (
-    anytime,
-    anytime_plots,
-    averaging,
-    canvas,
-    comparison_plots,
-    depth_plots,
-    depths,
-    formats,
-    paired,
-    paired_plots,
-    tables,
+    anytime, anytime_plots, averaging, canvas, comparison_plots, conclusions, depth_plots, depths,
+    formats, overview, paired_plots, tables,
 )
+from searchlab.analysis.comparison import Comparison
 from searchlab.analysis.exhibits import Part, Picture, Section, Table, crossed, table
-from searchlab.analysis.runs import LIMITS, plain
-from searchlab.analysis.tradeoffs import heuristic_worth, tradeoff
+from searchlab.analysis.instances import instance_part
+from searchlab.analysis.measuring import AVERAGES, is_positive, measure_name, with_time
+from searchlab.analysis.runs import LIMITS
+from searchlab.analysis.tradeoffs import heuristic_worth
 from searchlab.rows.schema import STATUSES
 from searchlab.wording import counted, listed, visible
 
 MOST_PROBLEMS = 48  # with a section of their own
 _SCATTER_PANELS = 90  # in a whole report, as each takes a while to draw
 _SAMPLED = " Of very many, a sample is drawn, over a faint outline of all."
-_MEANS_RULE = (
-    "Variants join from the one that solved most; one that would cut the common instances to under "
-    "a quarter of that variant's is set aside. A count of 0 is taken as 1."
+_SET_ASIDE = (
+    " A variant is not compared if that would leave fewer than a quarter of the instances that the "
+    "best one solved. It has only its ratio, on the common instances that it did solve."
 )
 _NOISE_RULE = (
     "Times whose ratio is within their noise get no verdict, unless the leader also has more clear "
@@ -40,91 +34,94 @@ _NOISE_RULE = (
 )
 
 
-def sections(runs: DataFrame, notices: DataFrame) -> list[Section]:
-    problems = runs.groupby("problem", observed=True).indices
-    found = [_overview(runs, notices)] if len(problems) > 1 else []
-    detailed = list(problems)[:MOST_PROBLEMS]
-    panels = max(3, _SCATTER_PANELS // len(detailed))
+def sections(runs: DataFrame, notices: DataFrame, measure: str, average: str) -> list[Section]:
+    """The first has the findings."""
+    places = runs.groupby("problem", observed=True).indices
+    is_alone = len(places) == 1
+    comparisons = [
+        Comparison(problem, runs if is_alone else runs.take(places[problem]), measure, average)
+        for problem in list(places)[:MOST_PROBLEMS]
+    ]
+    if is_alone:
+        found = overview.of_one(comparisons[0], notices)
+    else:
+        found = overview.of_several(runs, comparisons, notices)
     for family, index in runs.groupby("family", observed=True).indices.items():
-        members = [p for p in detailed if runs["family"].iloc[problems[p][0]] == family]
+        members = [each for each in comparisons if each.runs["family"].iloc[0] == family]
         if not members:
             continue
-        together = runs.take(index)
-        by_depth = list(_depth_parts(together, nested := family not in problems))
+        nested = family not in places
+        together = runs.take(index) if nested else members[0].runs
+        by_depth = list(_depth_parts(together, nested, measure, average))
         if nested and by_depth:
-            found.append(Section(family, _facts(together), by_depth))
-        for problem in members:
-            own = runs.take(problems[problem]) if nested else together
-            parts = [*_outcome_parts(own), *_spread_parts(own), *_quality_parts(own)]
-            parts += _anytime_parts(own)
-            parts += [*([] if nested else by_depth), *_paired_parts(own, panels)]
-            said = list(notices[notices["problem"] == problem].itertuples())
-            found.append(Section(problem, _facts(own), parts, said, nested and bool(by_depth)))
+            found.append(Section(family, overview.facts(together), by_depth))
+        for each in members:
+            parts = _parts(each, [] if nested else by_depth, len(comparisons), is_alone)
+            said = list(notices[notices["problem"] == each.problem].itertuples())
+            is_nested = nested and bool(by_depth)
+            found.append(Section(each.problem, overview.facts(each.runs), parts, said, is_nested))
     return found
 
 
-def _facts(runs: DataFrame) -> str:
-    cases, variants = runs["case"].nunique(), runs["variant"].nunique()
-    facts = [counted(cases, "instance"), counted(variants, "variant"), counted(len(runs), "run")]
-    if runs["cost"].notna().any():
-        known = runs.loc[runs["optimal_cost"].notna(), "case"].nunique()
-        facts.append(f"optimum known for {known:,}")
-    return " · ".join(facts)
+def _parts(comparison: Comparison, by_depth: list[Part], problems: int, is_alone: bool) -> list[Part]:
+    runs = comparison.runs
+    return [
+        *_ranking_parts(comparison, is_alone),
+        *_outcome_parts(runs, comparison.average),
+        *_spread_parts(runs),
+        *_quality_parts(comparison),
+        *_anytime_parts(runs),
+        *by_depth,
+        *_paired_parts(comparison, max(3, _SCATTER_PANELS // problems)),
+        instance_part(runs, comparison.measure, problems),
+    ]
 
 
-def _overview(runs: DataFrame, notices: DataFrame) -> Section:
-    cases = {
-        "in_common": runs["case"].where(runs["in_common"]),
-        "optimum_known": runs["case"].where(runs["optimal_cost"].notna()),
-    }
-    problems = (
-        runs[["problem", "variant", "case", "solved"]]
-        .assign(**cases)
-        .groupby("problem", observed=True)
+def _own(name: str, data: DataFrame, *hide: str, caption: str = "", measure: str = "") -> Table:
+    return table(name, data, ["problem", *hide], caption, measure)
+
+
+def _named(kind: str, measure: str) -> str:
+    """The name of a table, which becomes that of its files."""
+    return f"{kind}-{formats.slug(measure)}"
+
+
+def _ranking_parts(comparison: Comparison, is_alone: bool) -> Iterator[Part]:
+    """The findings and their figure are here, unless they open the page."""
+    if not (pictures := overview.ranking_picture(comparison)):
+        return
+    exhibits = [] if is_alone else pictures
+    for n, (measure, data) in enumerate(comparison.rankings.items()):
+        hide = ["instances", *["quality"] * (n > 0)]
+        hide += ["answered"] * bool((data["answered"] == data["instances"]).all())
+        instances = counted(data["instances"].max(), "instance")
+        caption = f"By {visible(measure_name(measure))}, on {instances}."
+        exhibits.append(_own(_named("ranking", measure), data, *hide, caption=caption, measure=measure))
+    method = (
+        "On the instances that all variants ran, the variant that answered most comes first, and then "
+        f"the one with the lowest {AVERAGES[comparison.average]}. Quality is the mean of the best "
+        "known cost over the run's own, which is 0 for a run with no solution."
     )
-    counts = problems.agg(
-        instances=("case", "nunique"), variants=("variant", "nunique"), runs=("case", "size"),
-        solved=("solved", "sum"), **{name: (name, "nunique") for name in cases},
-    )  # fmt: skip
-    counts = plain(counts)
-    notices_each = notices["problem"].value_counts()
-    counts["notices"] = counts["problem"].map(notices_each).fillna(0).astype(int)
-    method = "“In common” is the instances that all of a problem's compared variants solved."
-    if len(counts) > MOST_PROBLEMS:
-        method += f" The first {MOST_PROBLEMS} problems have a section; this overview has all."
-    covered, means = tables.coverage(runs), tables.means(runs)
-    side_by_side: list[Table | Picture] = [
-        crossed(
-            name, data, "problem", list(map(visible, data["problem"])), *values, caption=caption
+    yield Part("Ranking", method, exhibits, [] if is_alone else list(conclusions.of_problem(comparison)))
+
+
+def _outcome_parts(runs: DataFrame, average: str) -> Iterator[Part]:
+    if common := runs.loc[runs["in_common"], "case"].nunique():
+        means = tables.means(runs, average=average)
+        hide = ["optimum_known", *["compared", "instances"] * bool(means["compared"].all())]
+        hide += ["relative"] * (len(means) == 1)
+        method = (
+            f"Each is the {AVERAGES[average]} over the {counted(common, 'instance')} that all "
+            "compared variants solved. The ratio to the fewest nodes is a geometric mean, in which a "
+            "count of 0 is taken as 1."
         )
-        for name, data, values, caption in (
-            ("coverage", covered, ["solved", "runs"], "Solved (runs)."),
-            ("means", means, ["generated"], "Nodes generated."),
-        )
-        if data[values[0]].notna().any()
-    ]
-    if len(counts) <= MOST_PROBLEMS and means["generated"].notna().any():
-        side_by_side.insert(0, Picture("means", comparison_plots.means_plot, runs))
-    parts = [
-        Part("Problems", method, [table("problems", counts)]),
-        Part(
-            "Side by side",
-            "Nodes are geometric means over each problem's own common instances. Nothing is pooled "
-            "across problems.",
-            side_by_side,
-        ),
-    ]
-    if len(notices):
-        every = table("notices", notices, hide=["fault"])
-        parts.insert(1, Part("Notices", "Each is repeated beside its problem.", [every]))
-    return Section("Overview", f"{len(counts):,} problems · {_facts(runs)}", parts)
+        if means["branching"].notna().any():
+            method += f" Branching is {_branching_name(runs)}"
+            known = means["optimum_known"].max()
+            method += f", on the {known:,} with a known optimum." if 0 < known < common else "."
+        method += _SET_ASIDE * (not means["compared"].all())
+        yield Part("Nodes and time", method, [_own("means", means, *hide)])
 
-
-def _own(name: str, data: DataFrame, *hide: str, caption: str = "") -> Table:
-    return table(name, data, ["problem", *hide], caption)
-
-
-def _outcome_parts(runs: DataFrame) -> Iterator[Part]:
     covered = tables.coverage(runs)
     unseen = [name for name in STATUSES[1:] if not covered[name].any()]
     exhibits: list[Table | Picture] = [_own("coverage", covered, *unseen)]
@@ -133,24 +130,6 @@ def _outcome_parts(runs: DataFrame) -> Iterator[Part]:
     if len(runs[LIMITS].drop_duplicates()) > 1:
         exhibits.append(_own("limits", tables.limits(runs), caption="The limits. Blank is none."))
     yield Part("Coverage", "How the runs ended. Coverage is solved over runs made.", exhibits)
-
-    if common := runs.loc[runs["in_common"], "case"].nunique():
-        means = tables.means(runs)
-        hide = ["optimum_known", *["compared"] * bool(means["compared"].all())]
-        hide += ["relative"] * (len(means) == 1)
-        method = (
-            f"Geometric means over the {counted(common, 'instance')} that all compared variants "
-            f"solved. {_MEANS_RULE}"
-        )
-        if means["branching"].notna().any():
-            method += f" Branching is {_branching_name(runs)}"
-            known = means["optimum_known"].max()
-            method += f", on the {known:,} with a known optimum." if 0 < known < common else "."
-        if not means["compared"].all():
-            method += (
-                " One set aside has only its ratio, on the common instances that it did solve."
-            )
-        yield Part("Nodes and time", method, [_own("means", means, *hide)])
 
 
 def _spread_parts(runs: DataFrame) -> Iterator[Part]:
@@ -166,7 +145,8 @@ def _spread_parts(runs: DataFrame) -> Iterator[Part]:
         )
 
 
-def _quality_parts(runs: DataFrame) -> Iterator[Part]:
+def _quality_parts(comparison: Comparison) -> Iterator[Part]:
+    runs = comparison.runs
     exhibits: list[Table | Picture] = [
         _own(name, data, caption=caption)
         for name, data, caption in (
@@ -199,17 +179,18 @@ def _quality_parts(runs: DataFrame) -> Iterator[Part]:
         )
         yield Part("Values", method, [_own("values", tables.game_values(runs))])
 
-    trade = tradeoff(runs)
+    trade = comparison.tradeoff
     if trade["cost_ratio"].nunique() > 1 or (trade.groupby("series")["w"].nunique() > 1).any():
         first = trade.iloc[0]
+        draw = functools.partial(comparison_plots.tradeoff_figure, whole=trade)
         yield Part(
             "Nodes against cost",
             f"On {counted(first['instances'], 'common instance')}: the geometric mean of nodes, and "
             f"the mean of cost over the optimum (known for {first['optimum_known']:,}; elsewhere, over "
-            "the cheapest solution found). Bands and bars are 95% t intervals over instances. A line "
+            "the cheapest solution found). Bars are 95% t intervals over instances. A line "
             "joins variants that differ only in w. None beats a variant on the Pareto front in both.",
             [
-                Picture("tradeoff", comparison_plots.tradeoff_plot, runs),
+                Picture("tradeoff", draw, runs),
                 _own("tradeoff", trade, "series", "w", "instances", "optimum_known"),
             ],
         )
@@ -237,10 +218,9 @@ def _anytime_parts(runs: DataFrame) -> Iterator[Part]:
         read = anytime.at_powers_of_ten(steps).replace({"cut_short": {0: float("nan")}})
         keys = formats.cells(read.rename(columns={"budget": measure}), measure)
         stopped = " (and the share of runs cut short by then)" * bool(steps["cut_short"].any())
-        caption = f"Quality by {paired.MEASURES[measure]}{stopped}. The CSV has the whole curves."
-        shown = crossed(
-            f"anytime-{measure}", read, "within", keys, "quality", "cut_short", caption=caption
-        )
+        caption = f"Quality by {measure_name(measure)}{stopped}. The CSV has the whole curves."
+        texts = (formats.cells(read, name) for name in ("quality", "cut_short"))
+        shown = crossed(f"anytime-{measure}", read, "within", keys, *texts, caption=caption)
         exhibits.append(dataclasses.replace(shown, data=steps))
     yield Part("Anytime profile", _anytime_method(runs, profile), exhibits)
 
@@ -286,40 +266,29 @@ def _branching_name(runs: DataFrame) -> str:
     return "ebf, the B with B + B² + … + B^L = nodes generated, where L is the depth searched"
 
 
-def _depth_parts(runs: DataFrame, several: bool) -> Iterator[Part]:
+def _depth_parts(runs: DataFrame, several: bool, measure: str, average: str) -> Iterator[Part]:
     together = " Problems that differ only in depth are shown together here, by depth." * several
-    deep = depths.by_depth(runs)
+    deep = depths.by_depth(runs, measure, average)
     if deep["depth_from"].nunique() > 1:
-        keys = [
-            f"{row.depth_from}{f'–{row.depth_to}' * (row.depth_to > row.depth_from)} "
-            f"(n={row.instances:,})"
-            for row in deep.itertuples()
-        ]
-        exhibits: list[Table | Picture] = [Picture("depth", depth_plots.depth_plot, runs)]
-        exhibits += [
-            crossed(name, deep, "depth", keys, *values, caption=caption)
-            for name, values, caption in (
-                ("depth", ["mean_generated", "branching"],
-                 "Nodes generated, an arithmetic mean as in textbooks (and branching factor)."),
-                ("penetrance", ["penetrance"], "Penetrance: solution length over nodes generated."),
-            )
-            if deep[values[0]].notna().any()
-        ]  # fmt: skip
-        yield Part(
-            "By solution depth",
-            f"Over the n common instances at each depth; means are geometric unless stated.{together} "
-            f"Branching is {_branching_name(runs)}.",
-            exhibits,
+        draw = functools.partial(depth_plots.depth_plot, measure=measure, average=average)
+        method = (
+            f"In the figure and the tables, each number is the {AVERAGES[average]} over the n common "
+            f"instances at that depth.{together} Branching is {_branching_name(runs)}."
         )
+        if not runs["answered"].all():
+            method += " Nothing is predicted for a variant whose deepest instances are left out."
+        picture = Picture("depth", draw, runs)
+        yield Part("By solution depth", method, [picture, *_depth_tables(deep, measure)])
     if len(ahead := depths.predicted_nodes(runs)):
         keys = [str(depth) for depth in ahead["depth"]]
+        texts = (formats.cells(ahead, name) for name in ("predicted", "branching"))
         caption = "Nodes predicted (from this B)."
         yield Part(
             "Predicted nodes",
             "B + B² + … + B^depth, with B the geometric mean on the common instances within a tenth "
             f"of the greatest depth.{together} It assumes that B stays the same, which fails on "
             "grids and as a finite space runs out.",
-            [crossed("predicted", ahead, "depth", keys, "predicted", "branching", caption=caption)],
+            [crossed("predicted", ahead, "depth", keys, *texts, caption=caption)],
         )
     curves: list[Table | Picture] = [
         Picture(f"{name}-curves", draw, runs)
@@ -340,31 +309,47 @@ def _depth_parts(runs: DataFrame, several: bool) -> Iterator[Part]:
         )
 
 
-def _paired_parts(runs: DataFrame, panels: int) -> Iterator[Part]:
+def _depth_tables(deep: DataFrame, measure: str) -> Iterator[Table]:
+    """The CSV of each has only its own numbers."""
+    keys = [
+        f"{row.depth_from}{f'–{row.depth_to}' * (row.depth_to > row.depth_from)} (n={row.instances:,})"
+        for row in deep[["depth_from", "depth_to", "instances"]].itertuples()
+    ]
+    shared = ["family", "depth_from", "depth_to", "variant", "depth", "instances", "left_out"]
+    if deep[measure].notna().any():
+        texts = formats.measured(deep[measure], measure), formats.cells(deep, "branching")
+        caption = f"The {visible(measure_name(measure))} (and the branching factor)."
+        own = deep[[*shared, measure, "branching"]]
+        yield crossed("depth", own, "depth", keys, *texts, caption=caption)
+    if deep["penetrance"].notna().any():
+        caption = "Penetrance: solution length over nodes generated."
+        own, cells = deep[[*shared, "penetrance"]], formats.cells(deep, "penetrance")
+        yield crossed("penetrance", own, "depth", keys, cells, caption=caption)
+
+
+def _paired_parts(comparison: Comparison, panels: int) -> Iterator[Part]:
+    runs = comparison.runs
     if runs["case"].nunique() < 2 or not runs["answered"].any():
         return
+    chosen = None if comparison.measure in with_time("generated") else comparison.measure
     yield Part(
         "Cactus plot",
         "Each variant's answered runs, sorted by effort: lower and further right is better.",
-        [Picture("cactus", paired_plots.cactus_plot, runs)],
+        [Picture("cactus", functools.partial(paired_plots.cactus_plot, measure=chosen), runs)],
     )
-    tests = {
-        measure: found
-        for measure in ("generated", "leaves", *paired.TIMES)
-        if runs[measure].notna().any() and len(found := paired.significance(runs, measure))
-    }
-    if not tests:
+    if not (tests := comparison.tests):
         return
-    drawn = next(iter(tests))  # nodes, unless fewer than two variants count them
+    drawn = next(iter(tests))  # the measure, unless fewer than two variants have it
     variants = runs["variant"].nunique()
     method = f"Instances that both variants ran.{_SAMPLED} Above the diagonal, the one across needs less."
     if variants > paired_plots.ALL_PAIRS_UP_TO:
         others = "The others" if variants - 1 <= panels else f"The next {panels} best"
         method += f" {others} are set against the one that answered most, with least effort."
     draw = functools.partial(paired_plots.scatter_plot, measure=drawn, most=panels)
-    yield Part("Pair by pair", method, [Picture("scatter", draw, runs)])
+    if is_positive(runs, drawn):
+        yield Part("Pair by pair", method, [Picture("scatter", draw, runs)])
     exhibits: list[Table | Picture] = [
-        _own(f"tests-{measure.replace('_', '-')}", data, caption=f"By {paired.MEASURES[measure]}.")
+        _own(_named("tests", measure), data, caption=f"By {visible(measure_name(measure))}.")
         for measure, data in tests.items()
     ]
     if variants > paired_plots.ALL_PAIRS_UP_TO and tests[drawn]["significant"].any():

@@ -1,23 +1,22 @@
-"""Numbers and tables as text, CSV and LaTeX. Users' text stays text in each."""
+"""Numbers and tables as text and CSV. Users' text stays text in each."""
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas
 from pandas import DataFrame
 
+from searchlab.analysis.measuring import EFFORTS, TIMES
 from searchlab.wording import visible
 
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*"},  # else options of the last \\
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}",
-    "'": r"\textquotesingle{}", '"': r"\texttt{\char34}",
-    "×": r"$\times$", "∞": r"$\infty$", "–": "--", "…": r"\dots{}", "µ": r"\textmu{}",
-}  # fmt: skip
+AT_LEAST, PARTIAL = "≥", "†"
+MEANINGS = {
+    AT_LEAST: "≥ is a lower bound: a run with no answer counts with what it had used.",
+    PARTIAL: "† leaves out some instances, which may be the hardest.",
+}
+_UNITS = ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -44,11 +43,12 @@ def _spread(share: float) -> str:
     return "" if math.isnan(share) else f"{share:,.1%}"
 
 
-def _duration(seconds: float) -> str:
-    for size, unit in ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")):
-        if seconds >= size * 0.9995:
-            return f"{number(seconds / size)} {unit}"
-    return number(seconds)
+def _durations(seconds: list[float]) -> list[str]:
+    """All in one unit, which suits the middle of their range."""
+    known = [value for value in seconds if 0 < value < math.inf] or [1]
+    middle = math.sqrt(min(known) * max(known))
+    size, unit = next((each for each in _UNITS if middle >= each[0] * 0.9995), _UNITS[-1])
+    return [number(value) and f"{number(value / size)} {unit}" for value in seconds]
 
 
 def _p(value: float) -> str:
@@ -73,7 +73,6 @@ _FORMATS: dict[str, Callable[[Any], str]] = {
     **dict.fromkeys(["w", "bound", "limit_seconds", "limit_memory_mb"], _exact),
     **dict.fromkeys(["compared", "pareto", "significant"], _flag),
     **dict.fromkeys(["p", "p_holm"], _p),
-    **dict.fromkeys(["seconds", "cpu_seconds", "seconds_per_node"], _duration),
     "penetrance": lambda value: number(value) and f"{value:#.3g}",
     "predicted": lambda value: number(float(f"{value:.3g}")),
 }
@@ -86,19 +85,43 @@ _HEADINGS = {
     "limit_expanded": "expansions", "first": "leader", "second": "against",
     "seconds": "time", "seconds_per_node": "time per node", "cpu_seconds": "processor time",
     "generated_spread": "spread of nodes", "seconds_spread": "spread of time",
-    "cost_spread": "spread of cost",
+    "cost_spread": "spread of cost", "geometric": "geometric mean", "arithmetic": "arithmetic mean",
 }  # fmt: skip
 
 
 def cells(table: DataFrame, name: str) -> list[str]:
     """One column, for people."""
+    if name in (*TIMES, "seconds_per_node"):
+        return _durations(table[name].tolist())
     if pandas.api.types.is_numeric_dtype(table[name]):
         return list(map(_FORMATS.get(name, number), table[name].tolist()))
     return list(map(visible, table[name].fillna("")))
 
 
+def measured(values: Iterable[float], measure: str) -> list[str]:
+    """Values or averages of a measure, for people."""
+    if measure in TIMES:
+        return _durations(list(values))
+    return [number(value, 3 if measure in EFFORTS else 4) for value in values]
+
+
+def marks(table: DataFrame) -> list[str]:
+    """For each row, the sign that its means are only lower bounds, or leave instances out."""
+    flags = table.reindex(columns=["at_least", "left_out"], fill_value=0).to_numpy().tolist()
+    return [AT_LEAST if at_least else PARTIAL * bool(left_out) for at_least, left_out in flags]
+
+
+def marked(texts: list[str], signs: list[str]) -> list[str]:
+    return [text and sign + text for text, sign in zip(texts, signs, strict=True)]
+
+
 def heading(name: str) -> str:
     return _HEADINGS.get(name, name.replace("_", " "))
+
+
+def slug(title: str) -> str:
+    """For the name of a file or a link."""
+    return re.sub("[^a-z0-9]+", "-", title.lower())[:60].strip("-") or "problem"
 
 
 def csv(table: DataFrame) -> str:
@@ -109,20 +132,3 @@ def csv(table: DataFrame) -> str:
         if pandas.api.types.infer_dtype(table[name]) == "string"
     }
     return table.assign(**guarded).to_csv(index=False, lineterminator="\r\n")
-
-
-def latex(header: list[str], body: list[list[str]], labels: int, comment: str) -> str:
-    """A booktabs `tabular`, whose first `labels` columns are text."""
-    top, *rest = (" & ".join(map(_escaped, row)) + r" \\" for row in (header, *body))
-    lines = [
-        f"% {visible(comment)}",
-        r"% Needs \usepackage{booktabs}.",
-        rf"\begin{{tabular}}{{{'l' * labels}{'r' * (len(header) - labels)}}}",
-        r"\toprule", top, r"\midrule", *rest, r"\bottomrule", r"\end{tabular}",
-    ]  # fmt: skip
-    return "\n".join(lines) + "\n"
-
-
-def _escaped(text: str) -> str:
-    apart = (piece.translate(str.maketrans(_LATEX)) for piece in re.split(r"(?<=-)(?=-)", text))
-    return "{}".join(apart)  # two hyphens would make a dash

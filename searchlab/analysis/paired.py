@@ -8,17 +8,10 @@ from pandas import DataFrame
 from scipy.special import betainc
 
 from searchlab.analysis import averaging
-from searchlab.analysis.runs import floored, is_measured, plain, tidy
-from searchlab.errors import one_of
+from searchlab.analysis.measuring import EFFORTS, TIMES, logarithms
+from searchlab.analysis.ranks import effort_used
+from searchlab.analysis.runs import is_measured, plain, split, subset, tidy
 
-MEASURES = {
-    "generated": "nodes generated",
-    "expanded": "nodes expanded",
-    "leaves": "leaves evaluated",
-    "seconds": "search time",
-    "cpu_seconds": "processor time",
-}
-TIMES = ("seconds", "cpu_seconds")
 LEVEL = 0.05
 _COUNTS = ["instances", "wins", "losses", "ties", "undecided"]
 
@@ -29,16 +22,15 @@ def significance(rows: DataFrame, measure: str = "generated") -> DataFrame:
     A run that met a limit would have needed at least what it used; one that gave up never ends.
     Pairs that this leaves `undecided` count against the leader, so no higher limit could undo a
     verdict (after Etzioni and Etzioni 1994). `first` is the one with more wins. `ratio` is the
-    geometric mean of second / first where both answered. `p_holm` allows for all of a problem's pairs.
+    geometric mean of second / first where both answered, and the other instances are `left_out` of
+    it. `p_holm` allows for all of a problem's pairs. In a measure that is not effort, such as `cost`,
+    a run that met a limit is always undecided.
 
     An instance counts once, however many seeds and repeats it has. Times whose `ratio` is within
     their `noise` (0.05 is 5%) are not `significant`, whatever p is.
     """
-    one_of("measure", measure, MEASURES)
-    runs = tidy(rows)
-    tables = [
-        _tests(problem, part, measure) for problem, part in runs.groupby("problem", observed=True)
-    ]
+    runs = tidy(rows, measure)
+    tables = [_tests(problem, own, measure) for problem, own in split(runs, "problem").items()]
     return plain(pandas.concat(tables or [_tests("", runs, measure)]))
 
 
@@ -50,8 +42,8 @@ def holm(p: Any) -> Any:
 
 
 def _tests(problem: str, rows: DataFrame, measure: str) -> DataFrame:
-    runs = averaging.by_instance(rows)
-    runs = runs[is_measured(runs, measure)]
+    runs = averaging.by_instance(rows, measure)
+    runs = subset(runs, is_measured(runs, measure))
     names, least, exact, logs, log_nodes = _efforts(runs, measure)
     ran, answered = ~np.isnan(least), ~np.isnan(logs)
     # [a, b] is the number of instances on which a surely needs less than b.
@@ -68,13 +60,14 @@ def _tests(problem: str, rows: DataFrame, measure: str) -> DataFrame:
     table[_COUNTS] = np.array(counts, int).T
     with np.errstate(invalid="ignore"):
         table["ratio"] = np.exp((log_sums[b, a] - log_sums[a, b]) / both[a, b])
+    table["left_out"] = (shared - both)[a, b].astype(int)
     against = table["losses"] + table["undecided"]
     tail = betainc(table["wins"].clip(lower=1), against + 1, 0.5)  # of the binomial, from `wins` up
     table["p"] = np.minimum(1, 2 * tail).where(table["wins"] > 0, 1.0)
     table["p_holm"] = holm(table["p"].to_numpy())
     table["noise"], significant = np.nan, table["p_holm"].to_numpy() < LEVEL
     if measure in TIMES and len(table):
-        repeated = averaging.noise(rows[rows["answered"]], measure).droplevel("problem")
+        repeated = averaging.noise(subset(rows, rows["answered"]), measure).droplevel("problem")
         own = repeated.reindex(names).to_numpy()
         noise = np.maximum(own[a], own[b])
         table["noise"] = noise = np.where(np.isnan(noise), _scatter(logs, log_nodes)[a, b], noise)
@@ -114,12 +107,13 @@ def _efforts(runs: DataFrame, measure: str) -> tuple[Any, Any, Any, Any, Any]:
     and the log of the nodes generated."""
     variant, names = pandas.factorize(runs["variant"], sort=True)
     case, cases = pandas.factorize(runs["case"])
-    used = averaging.seconds_used(runs) if measure == "seconds" else runs[measure]
+    # Of a measure that may still fall, a run with no answer tells nothing.
+    final = runs[measure].where(runs["answered"], -np.inf)
+    used = effort_used(runs, measure) if measure in EFFORTS else final
     gave_up = runs["status"] == "gave_up"
     least, exact, logs, log_nodes = np.full((4, len(names), len(cases)), np.nan)
-    # Only a run that was killed has no figure here. It is censored, and needs at least 0.
-    least[variant, case] = used.fillna(0).mask(gave_up, np.inf)
+    least[variant, case] = used.mask(gave_up, np.inf)
     exact[variant, case] = gave_up | runs["answered"]
-    logs[variant, case] = np.log(floored(runs, measure).where(runs["answered"]))
-    log_nodes[variant, case] = np.log(floored(runs, "generated"))
+    logs[variant, case] = logarithms(runs, measure).where(runs["answered"])
+    log_nodes[variant, case] = logarithms(runs, "generated")
     return np.asarray(names), least, exact == 1, logs, log_nodes

@@ -11,18 +11,20 @@ from pandas import DataFrame
 from searchlab.analysis import canvas, paired
 from searchlab.analysis.averaging import by_instance
 from searchlab.analysis.canvas import GREY, SMALL, Chart, Style
-from searchlab.analysis.runs import floored, is_measured
-from searchlab.errors import one_of
+from searchlab.analysis.measuring import floored, is_positive, measure_name
+from searchlab.analysis.runs import is_measured, subset, tidy
+from searchlab.errors import InputError, one_of
 
 ALL_PAIRS_UP_TO = 4  # variants
-_BLUE, _ORANGE, _BLANK = "#0072b2", "#d55e00", "#e4e7eb"
+_DARK, _RED, _BLANK = "#24405e", "#b3261e", "#e4e7eb"  # no variant has these colours
+_VERDICTS = {"vmin": -1, "vmax": 1, "cmap": ListedColormap([_RED, _BLANK, _DARK])}
+_VERDICTS |= {"edgecolors": "white", "linewidth": 0.8}
 
 
 def cactus_plot(rows: DataFrame, measure: str | None = None) -> Chart:
     """How many instances each variant answers within a budget: of nodes and of time, by default."""
     measures = ["generated", "seconds"] if measure is None else [measure]
-    names = {each: canvas.measure_name(each) for each in measures}
-    found = list(itertools.product(canvas.drawable(by_instance(rows)), measures))
+    found = list(itertools.product(canvas.drawable(by_instance(rows, measures[0])), measures))
     crowded = any(runs["variant"].nunique() > canvas.FEW_VARIANTS for (_, runs), _ in found)
     chart, panels = canvas.panels([title for (title, _), _ in found], 4.2, 1 if crowded else 2)
     legend: dict[str, Style] = {}
@@ -31,19 +33,21 @@ def cactus_plot(rows: DataFrame, measure: str | None = None) -> Chart:
         if not canvas.has_data(axes, efforts.dropna()):
             continue
         for n, (variant, own) in enumerate(efforts.groupby(runs["variant"], observed=True)):
-            budgets = np.sort(own.dropna())
+            ranked = own.dropna().sort_values()
+            budgets = ranked.to_numpy()
             # On each curve, enough points to draw it; its ends bend most, and have them closest.
             at = (1 - np.cos(np.linspace(0, np.pi, 400))) / 2 * (len(budgets) - 1)
             at = np.unique(at.round().astype(int))[: len(budgets)]
             marked = list(range(len(at) - 1, -1, -max(1, len(at) // (4 + n % 3))))
             style = canvas.variant_style(runs, variant, legend)
             axes.plot(at + 1, budgets[at], markevery=marked or None, **style)
+            chart.points.append((axes, np.c_[at + 1, budgets[at]], ranked.index.to_numpy()[at]))
         axes.set_xlim(0, runs["case"].nunique() * 1.03)
         canvas.whole_numbers(axes.xaxis)
         canvas.logarithmic(axes.yaxis, each)
         proofs = " or proved unsolvable" * bool((runs["answered"] > runs["solved"]).any())
         canvas.label(axes.xaxis, f"instances solved{proofs}")
-        canvas.label(axes.yaxis, f"{names[each]}, at most")
+        canvas.label(axes.yaxis, f"{measure_name(each)}, at most")
     return canvas.finish(chart, legend)
 
 
@@ -55,13 +59,16 @@ def scatter_plot(
     Up to 4 variants give every pair. Of more, the `most` best are each set against `baseline`,
     which by default is the one that answered most, with least effort.
     """
-    name = canvas.measure_name(measure)
+    name, whole = measure_name(measure), by_instance(rows, measure)
+    if not is_positive(whole, measure):
+        raise InputError(f"{measure} is 0 or less in some runs, and this figure is logarithmic")
     found = []
-    for title, runs in canvas.drawable(by_instance(rows)):
-        runs = runs[is_measured(runs, measure)]
+    for title, runs in canvas.drawable(whole):
         efforts = floored(runs, measure).where(runs["answered"], np.inf)
-        grid = runs.assign(effort=efforts).pivot(index="case", columns="variant", values="effort")
-        found += [(title, grid, x, y) for x, y in _pairs(grid, baseline, most)]
+        cells = runs[["case", "variant"]].assign(effort=efforts, run=runs.index.astype(float))
+        cells = subset(cells, is_measured(runs, measure))
+        if len(grid := cells.pivot(index="case", columns="variant")):
+            found += [(title, grid, x, y) for x, y in _pairs(grid["effort"], baseline, most)]
     columns = 2 if len(found) in (2, 4) else 3 if len(found) <= 6 else 4 if len(found) <= 16 else 5
     titles = [title for title, *_ in found]
     chart, panels = canvas.panels(titles, 4.6, columns)
@@ -73,8 +80,11 @@ def scatter_plot(
     if not found:
         canvas.has_data(panels[0], found)
     for axes, (_, grid, x, y) in zip(panels, found, strict=False):
-        if canvas.has_data(axes, both := grid[[x, y]].dropna()):
-            _draw_pair(axes, both.to_numpy(), _range_of(grid), measure, small=columns > 2)
+        axes.set_gid(canvas.group_of(whole, x, y))
+        points, index = (grid[each][[x, y]].dropna().to_numpy() for each in ("effort", "run"))
+        if canvas.has_data(axes, points):
+            span = _range_of(grid["effort"])
+            _draw_pair(axes, points, index.astype(int), span, measure, small=columns > 2)
         if compact:
             axes.set_title(canvas.wrapped(y, 115 // columns), fontsize=SMALL - 1)
         else:
@@ -83,15 +93,15 @@ def scatter_plot(
                 axis.set_label_text(text, fontsize=SMALL - (columns > 3))
     dot = {"linestyle": "none", "markersize": 5}
     legend = {
-        f"{name} on one instance": dot | {"color": _BLUE, "marker": "o"},
-        "on the edge: no answer": dot | {"color": _ORANGE, "marker": "x"},
+        f"{name} on one instance": dot | {"color": _DARK, "marker": "o"},
+        "on the edge: no answer": dot | {"color": _RED, "marker": "x"},
     }
     return canvas.finish(chart, legend if found else None)
 
 
 def significance_plot(rows: DataFrame, measure: str = "generated") -> Chart:
     """The verdicts of `significance` as a matrix, from the variant with most wins down."""
-    name = canvas.measure_name(measure)
+    name, rows = measure_name(measure), tidy(rows, measure)
     whole = paired.significance(rows, measure)  # Holm's correction is for all pairs, drawn or not
     found = canvas.drawable(rows)
     shown = [list(runs["variant"].drop_duplicates().sort_values()) for _, runs in found]
@@ -105,20 +115,18 @@ def significance_plot(rows: DataFrame, measure: str = "generated") -> Chart:
         order = np.argsort(-verdicts.sum(axis=1), kind="stable")
         np.fill_diagonal(verdicts, np.nan)
         edges = np.arange(len(names) + 1) - 0.5
-        axes.pcolormesh(
-            edges, edges, verdicts[np.ix_(order, order)], vmin=-1, vmax=1, linewidth=0.8,
-            cmap=ListedColormap([_ORANGE, _BLANK, _BLUE]), edgecolors=axes.get_facecolor(),
-        )  # fmt: skip
-        canvas.name_ticks(axes.yaxis, [names[n] for n in order])
+        groups = [canvas.group_of(runs, names[n]) for n in order]
+        for n, line in enumerate(verdicts[np.ix_(order, order)]):
+            axes.pcolormesh(edges, edges[n : n + 2], [line], gid=groups[n], **_VERDICTS)
+        canvas.name_rows(axes, [names[n] for n in order], groups)
         numbers = [str(n + 1) for n in range(len(names))]
         canvas.name_ticks(axes.xaxis, numbers, SMALL - 1)
         for n, text in enumerate(numbers):
-            axes.text(n, n, text, ha="center", va="center", fontsize=SMALL - 1)
-        axes.invert_yaxis()
+            axes.text(n, n, text, ha="center", va="center", fontsize=SMALL - 1, gid=groups[n])
         axes.grid(False)
         axes.spines[:].set_visible(False)
         canvas.label(axes.xaxis, f"{name}, against the variant with this number")
-    words = {"the row needs less": _BLUE, "no verdict": _BLANK, "the row needs more": _ORANGE}
+    words = {"the row needs less": _DARK, "no verdict": _BLANK, "the row needs more": _RED}
     return canvas.finish(chart, {text: canvas.swatch(colour) for text, colour in words.items()})
 
 
@@ -140,7 +148,7 @@ def _range_of(grid: DataFrame) -> tuple[float, float]:
 
 
 def _draw_pair(
-    axes: Any, points: Any, span: tuple[float, float], measure: str, small: bool
+    axes: Any, points: Any, runs: Any, span: tuple[float, float], measure: str, small: bool
 ) -> None:
     step = math.exp(math.log(span[1] / span[0]) * 0.05)
     low, edge, high = span[0] / step, span[1] * step**2, span[1] * step**3
@@ -150,10 +158,10 @@ def _draw_pair(
     axes.fill(*np.transpose(corners), color="#fbeee4", linewidth=0)
     answered = np.isfinite(points).all(axis=1)
     size, cells = (2.8, 60) if small else (4, 120)
-    style = {"color": _BLUE, "marker": "o", "markersize": size, "markeredgewidth": 0, "alpha": 0.6}
-    canvas.dots(axes, points[answered], style, cells)
-    style = {"color": _ORANGE, "marker": "x", "markersize": size + 1}
-    canvas.dots(axes, np.minimum(points[~answered], edge), style, cells)
+    style = {"color": _DARK, "marker": "o", "markersize": size, "markeredgewidth": 0, "alpha": 0.6}
+    canvas.dots(axes, points[answered], runs[answered], style, cells)
+    style = {"color": _RED, "marker": "x", "markersize": size + 1}
+    canvas.dots(axes, np.minimum(points[~answered], edge), runs[~answered], style, cells)
     axes.set(xlim=(low, high), ylim=(low, high), box_aspect=1)
     for axis in (axes.xaxis, axes.yaxis):
         canvas.logarithmic(axis, measure, most=4 if small else 7)

@@ -11,7 +11,7 @@ from searchlab.rows.impossible import ADVICE
 from searchlab.wording import listed
 
 Remarks = Iterator[tuple[str, str]]  # a problem, and a sentence or two
-_UNITS = dict(zip(LIMITS, ("seconds", "MB", "expansions"), strict=True))
+UNITS = dict(zip(LIMITS, ("seconds", "MB", "expansions"), strict=True))
 
 
 def notices(rows: DataFrame) -> DataFrame:
@@ -51,7 +51,7 @@ def _unequal_limits(runs: DataFrame) -> Remarks:
         if len(sets) > 1:
             spans = [
                 f"{unit}: {listed(number(value, 6) or 'none' for value in sets[name].sort_values())}"
-                for name, unit in _UNITS.items()
+                for name, unit in UNITS.items()
                 if sets[name].nunique(dropna=False) > 1
             ]
             yield problem, (
@@ -63,7 +63,8 @@ def _unequal_limits(runs: DataFrame) -> Remarks:
 def _unequal_instances(runs: DataFrame) -> Remarks:
     instances = runs.groupby("problem", observed=True)["case"].nunique()
     variants = (
-        runs.drop_duplicates(["case", "variant"])
+        runs[[*KEYS, "case", "compared", "in_common"]]
+        .drop_duplicates(["case", "variant"])
         .groupby(KEYS, observed=True)
         .agg(runs=("case", "size"), compared=("compared", "any"), common=("in_common", "sum"))
     )
@@ -76,7 +77,7 @@ def _unequal_instances(runs: DataFrame) -> Remarks:
         elif len(aside := own.loc[~own["compared"], "variant"]):
             yield problem, (
                 "Set aside from the means, for solving too few of the instances that the others "
-                f"solved: {listed(aside)}. Coverage, optimality and the paired tests leave none out."
+                f"solved: {listed(aside)}. The ranking and the paired tests still count them."
             )  # fmt: skip
         if 0 < (common := own["common"].max()) <= instances[problem] / 2:
             yield problem, (

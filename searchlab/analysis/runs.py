@@ -3,13 +3,13 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas
 from pandas import DataFrame, Series
 
+from searchlab.analysis.measuring import COUNTS, measure_in
 from searchlab.errors import InputError
 from searchlab.rows import impossible, measures
 
@@ -23,19 +23,22 @@ _NEEDED = ["problem", "variant", "instance", "status"]
 _TEXTS = (
     "run_id problem_options incumbents error instance_digest code_digest host finished_at".split()
 )
-_COUNTS = ["expanded", "generated", "leaves"]
 _NUMBERS = [
     *"w cost value peak_stored length published_cost bound penetrance ebf seconds".split(),
-    *measures.OPTIMALITY, *_COUNTS, *LIMITS, "seed", "repeat", "lower_bound", "cpu_seconds",
+    *measures.OPTIMALITY, *COUNTS[:3], *LIMITS, "seed", "repeat", "lower_bound", "cpu_seconds",
 ]  # fmt: skip
 _WEIGHT = re.compile(r" w=([0-9]+(?:\.[0-9]+)?(?:e[-+][0-9]+)?)(?= |$)")
-_FLOORS = {**dict.fromkeys(_COUNTS, 1.0), "seconds": 1e-9, "cpu_seconds": 1e-6}
+_ADDED = (
+    "case solved answered copies compared in_common unchecked best_cost quality impossible branching "
+    "depth game_depth family instances left_out relative optimum_known"
+).split()
 
 
-def tidy(rows: DataFrame) -> DataFrame:
+def tidy(rows: DataFrame, measure: str = "generated") -> DataFrame:
     """One row a run, with numbers as floats and names as sorted categories.
 
-    A variant's name leaves out its seed, and each seed and repeat keeps its row. It adds:
+    A variant's name leaves out its seed, and each seed and repeat keeps its row. Of the columns
+    that the analysis does not know, it keeps only the `measure`. It adds:
 
     case       a number for each (problem, instance)
     solved, answered (solved, or proved unsolvable), copies (the other rows of the same run)
@@ -43,17 +46,28 @@ def tidy(rows: DataFrame) -> DataFrame:
     in_common  it does, and all that do solved this instance in every run
     unchecked  its cost came with no solution
     best_cost  the optimum, or the cheapest checked solution if that is unknown or higher
+    quality    `best_cost` over its own cost; 0 with no solution, and null if there is none to find
     impossible why the row cannot be true, or null
     branching, depth  `ebf_optimal` and the instance's depth; in games, `ebf` and the depth searched
+    game_depth in games, how deep the game is known to be
     family     the problems that differ only in depth
     """
     if "in_common" in rows:
+        measure_in(rows, measure)
         return rows
     if missing := [name for name in _NEEDED if name not in rows]:
         raise InputError(f"these are not searchlab's rows: they have no column {missing[0]!r}")
     columns = list(dict.fromkeys([*_NEEDED, *SETTINGS, *_TEXTS, *_NUMBERS]))
     runs = rows.reindex(columns=columns).reset_index(drop=True)
     runs = runs.astype(dict.fromkeys(_NUMBERS, float))
+    if measure not in _NUMBERS:
+        values = measure_in(rows, measure).to_numpy()
+        if measure in (*_ADDED, *columns):
+            raise InputError(
+                f"the analysis has its own use for the name {measure!r}. Write metrics.{measure} "
+                "for a metric, or give the column another name"
+            )
+        runs[measure] = values
     runs["repeat"] = runs["repeat"].fillna(1)  # format 1 has no such column
     for name in (*KEYS, "status"):
         runs[name] = _categories(runs[name])
@@ -70,15 +84,32 @@ def tidy(rows: DataFrame) -> DataFrame:
     runs["impossible"] = impossible.find(given)["reason"].astype(TEXT)
     runs = _each_once(runs)
     runs["variant"] = _categories(without_seeds(runs))
-    always = runs.groupby(["case", "variant"], observed=True)["solved"].transform("all")
+    always = runs["solved"]
+    if not always.all():
+        always = runs.groupby(["case", "variant"], observed=True)["solved"].transform("all")
     runs["compared"], runs["in_common"] = shared_instances(runs, always)
-    _add_depths(runs)
+    is_game = runs.groupby("problem", observed=True)["cost"].transform("count") == 0
+    has_no_cost = runs["case"].isin(runs.loc[runs["answered"] & runs["best_cost"].isna(), "case"])
+    runs["quality"] = quality(runs["best_cost"], runs["cost"]).fillna(0).mask(is_game | has_no_cost)
+    _add_depths(runs, is_game)
     return runs
 
 
-def floored(runs: DataFrame, name: str) -> Series:
-    """A column that has a logarithm: a count of 0 is taken as 1."""
-    return runs[name].astype(float).clip(lower=_FLOORS.get(name))
+def subset(runs: DataFrame, wanted: Any) -> DataFrame:
+    """`runs[wanted]`, with no copy if all are wanted."""
+    return runs if wanted.all() else runs[wanted]
+
+
+def split(runs: DataFrame, key: str) -> dict[str, DataFrame]:
+    """The runs with each value of a column, with no copy if it has only one."""
+    places = runs.groupby(key, observed=True).indices
+    return {name: runs if len(places) == 1 else runs.take(at) for name, at in places.items()}
+
+
+def quality(least: Series, cost: Series) -> Series:
+    """`least` over `cost`. It is 1 for a cost of 0, and for one that only round-off sets apart."""
+    is_equal = (cost == 0) | (least.notna() & cost.notna() & ~measures.costs_more(cost, least))
+    return (least / cost).mask(is_equal, 1.0)
 
 
 def is_measured(runs: DataFrame, name: str) -> Series:
@@ -86,20 +117,14 @@ def is_measured(runs: DataFrame, name: str) -> Series:
 
     A run that was killed has none either, but it counts unless its variant never has any.
     """
-    has_it, ended = runs[name].notna(), runs["answered"] | (runs["status"] == "gave_up")
+    if (has_it := runs[name].notna()).all():
+        return has_it
+    ended = runs["answered"] | (runs["status"] == "gave_up")
     variants = DataFrame({"has_it": has_it, "ended": ended}).groupby(
         [runs[key] for key in KEYS], observed=True
     )
     ever = variants.transform("any")
     return has_it | (~ended & (ever["has_it"] | ~ever["ended"]))
-
-
-def geometric_means(runs: DataFrame, keys: list[str], names: Iterable[str]) -> DataFrame:
-    """A count that some of the runs lack has no mean, as that would be of other instances."""
-    logs = {name: np.log(floored(runs, name)) for name in names}
-    groups = runs[keys].assign(**logs).groupby(keys, dropna=False, observed=True)
-    means, counts = np.exp(groups.mean()), [name for name in logs if name in _COUNTS]
-    return means.assign(**{n: means[n].where(groups[n].count() == groups.size()) for n in counts})
 
 
 def plain(table: DataFrame) -> DataFrame:
@@ -114,7 +139,8 @@ def without_weight(variant: str) -> str:
 
 def without_seeds(rows: DataFrame) -> Series:
     """Each row's variant, with one name for those that differ only in their seed."""
-    seeds = rows[rows["seed"].fillna(0) > 0].groupby("variant", observed=True)["seed"].first()
+    seeded = rows.loc[rows["seed"].fillna(0) > 0, ["variant", "seed"]]
+    seeds = seeded.groupby("variant", observed=True)["seed"].first()
     if seeds.empty:
         return rows["variant"]
     names = {name: name.removesuffix(f" seed={seed:.0f}") for name, seed in seeds.items()}
@@ -125,13 +151,14 @@ def without_seeds(rows: DataFrame) -> Series:
 def shared_instances(runs: DataFrame, usable: Series) -> tuple[Any, Any]:
     """For each run: is its variant compared, and have all such a usable run of its instance?
 
-    Variants join from the one with most such instances, unless too few would stay common.
+    Variants are taken in order, from the one with most such instances. One is set aside if too few
+    instances would stay common.
     """
     compared, in_common = np.zeros((2, len(runs)), bool)
     codes, cases = runs["variant"].cat.codes.to_numpy(), runs["case"].to_numpy()
     is_usable = usable.to_numpy()
     for index in runs.groupby("problem", observed=True).indices.values():
-        variant, case = (np.unique(x[index], return_inverse=True)[1] for x in (codes, cases))
+        variant, case = (pandas.factorize(x[index], sort=True)[0] for x in (codes, cases))
         has = np.zeros((variant.max() + 1, case.max() + 1), bool)
         has[variant[is_usable[index]], case[is_usable[index]]] = True
         counts = has.sum(axis=1)
@@ -144,11 +171,12 @@ def shared_instances(runs: DataFrame, usable: Series) -> tuple[Any, Any]:
 
 
 def _categories(names: Series) -> Any:
-    texts = names.astype(TEXT).fillna("(none)")
-    return pandas.Categorical(texts, sorted(texts.unique(), key=_natural))
+    codes, distinct = pandas.factorize(names, use_na_sentinel=False)
+    texts = Series(distinct).astype(TEXT).fillna("(none)")
+    return pandas.Categorical(texts, sorted(texts.unique(), key=natural)).take(codes)
 
 
-def _natural(name: str) -> tuple[list[Any], float, str]:
+def natural(name: str) -> tuple[list[Any], float, str]:
     """Sorts 2 before 10, and keeps together the variants that differ only in w."""
     pieces = re.split(r"([0-9]+(?:\.[0-9]+)?)", without_weight(name))
     w = float(found[1]) if (found := _WEIGHT.search(name)) else 1.0
@@ -204,8 +232,7 @@ def _each_once(runs: DataFrame) -> DataFrame:
     return runs.drop(ranked.index[ranked.duplicated(key, keep="last")]).reset_index(drop=True)
 
 
-def _add_depths(runs: DataFrame) -> None:
-    is_game = runs.groupby("problem", observed=True)["cost"].transform("count") == 0
+def _add_depths(runs: DataFrame, is_game: Series) -> None:
     runs["branching"] = runs["ebf_optimal"].mask(is_game, runs["ebf"])
     members: dict[Any, dict[str, int]] = defaultdict(dict)
     for problem, text in (
@@ -229,4 +256,7 @@ def _add_depths(runs: DataFrame) -> None:
     problems, codes = runs["problem"].cat.categories, runs["problem"].cat.codes.to_numpy()
     runs["family"] = _categories(Series([families.get(p, p) for p in problems])).take(codes)
     stated = Series(Series(depths, dtype=float).reindex(problems).to_numpy()[codes])
-    runs["depth"] = stated.fillna(runs["optimal_length"].mask(is_game, runs["peak_stored"] - 1))
+    searched = (runs["peak_stored"] - 1).where(is_game & runs["solved"])
+    runs["depth"] = searched.fillna(stated).fillna(runs["optimal_length"])
+    deepest = searched.groupby(runs["problem"], observed=True).transform("max")
+    runs["game_depth"] = stated.fillna(deepest).where(is_game)

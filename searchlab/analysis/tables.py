@@ -6,16 +6,10 @@ import numpy as np
 import pandas
 from pandas import DataFrame, Series
 
-from searchlab.analysis.averaging import averaged, by_instance, noise, seed_spread
-from searchlab.analysis.runs import (
-    KEYS,
-    LIMITS,
-    floored,
-    geometric_means,
-    plain,
-    tidy,
-    without_seeds,
-)
+from searchlab.analysis.averaging import averaged, by_instance, left_out, noise, seed_spread
+from searchlab.analysis.measuring import averages, check_average, floored
+from searchlab.analysis.ranks import effort_used
+from searchlab.analysis.runs import KEYS, LIMITS, TEXT, plain, subset, tidy, without_seeds
 from searchlab.rows.impossible import breaches_bound
 from searchlab.rows.schema import STATUSES
 
@@ -26,7 +20,8 @@ def summary(rows: DataFrame) -> DataFrame:
     """A row for each problem and variant. Means are over its solved runs; of work, geometric.
 
     Work is first a median over repeats and a mean over seeds. `noise` and `generated_spread` are
-    as in `spread`.
+    as in `spread`. The other runs are `left_out` of the means, but `generated_at_least` counts
+    them with the nodes that they had generated.
     """
     if "run_id" in rows and not rows["run_id"].is_unique:  # as from two folders
         rows = tidy(rows)
@@ -35,6 +30,7 @@ def summary(rows: DataFrame) -> DataFrame:
     runs = runs.reset_index(drop=True)
     runs["variant"] = without_seeds(runs)
     runs["solved"] = runs["status"] == "solved"
+    runs["answered"] = runs["solved"] | (runs["status"] == "unsolvable")
     table = runs.groupby(KEYS, sort=False, dropna=False, observed=True).agg(
         runs=("solved", "size"),
         solved=("solved", "sum"),
@@ -42,15 +38,22 @@ def summary(rows: DataFrame) -> DataFrame:
         optimal=("is_optimal", "mean"),
         suboptimality=("suboptimality", "mean"),
         worst_suboptimality=("suboptimality", "max"),
+        optimum_known=("suboptimality", "count"),
+        answered=("answered", "sum"),
     )
-    solved = runs if runs["solved"].all() else runs[runs["solved"]]
-    work = geometric_means(averaged(solved, _WORK), KEYS, _WORK)
+    solved = subset(runs, runs["solved"])
+    work = averages(averaged(solved, _WORK), KEYS, _WORK)
     table = table.join(work)[["runs", "solved", *_WORK, *table.columns[2:]]]
     spreads = {
         "noise": noise(solved, "seconds"),
         "generated_spread": seed_spread(solved, "generated"),
     }
-    return plain(table.assign(**spreads))
+    table = table.assign(**spreads, left_out=table["runs"] - table["solved"])
+    if solved is not runs:
+        used = runs[[*KEYS, "instance", "status", "seed", "repeat"]]
+        used = averaged(used.assign(generated=effort_used(runs, "generated")), ["generated"])
+        work = averages(used, KEYS, ["generated"])
+    return plain(table.assign(generated_at_least=work["generated"]))
 
 
 def coverage(rows: DataFrame) -> DataFrame:
@@ -69,23 +72,27 @@ def limits(rows: DataFrame) -> DataFrame:
     )
 
 
-def means(rows: DataFrame) -> DataFrame:
-    """Geometric means over the `instances` that all `compared` variants solved.
+def means(rows: DataFrame, measure: str = "generated", average: str = "geometric") -> DataFrame:
+    """Averages over the `instances` that all `compared` variants solved. The rest are `left_out`.
 
     A variant that solved too few of them is not compared, and has no means. `relative` is the
-    nodes generated against the compared variant with fewest, on the common instances that it solved.
+    nodes generated against the compared variant with fewest, on the common instances that it solved,
+    as a geometric mean. `measure` adds a column to the usual ones.
     """
-    runs = by_instance(rows)
-    common = runs[runs["in_common"]]
+    runs = by_instance(rows, measure)
+    check_average(runs, measure, average)
     names = ["expanded", "generated", "leaves", "seconds", "cpu_seconds", "branching", "penetrance"]
-    averages = geometric_means(common, KEYS, names)
+    names = list(dict.fromkeys([*names, measure]))
+    common = subset(runs[[*KEYS, "case", *names]], runs["in_common"])
+    found = averages(common, KEYS, names, average)
     fewest = (
-        averages.sort_values("generated", kind="stable")
+        found.sort_values("generated", kind="stable")
         .groupby("problem", observed=True)
         .head(1)
         .index
     )
-    best = common[pandas.MultiIndex.from_frame(common[KEYS]).isin(fewest)].set_index("case")
+    is_best = pandas.MultiIndex.from_frame(common[KEYS]).isin(fewest)
+    best = common.loc[is_best, ["case", "generated"]].set_index("case")
     shared = runs["solved"] & runs["case"].isin(best.index)
     ratio = floored(runs, "generated") / runs["case"].map(floored(best, "generated"))
     marked = runs[[*KEYS, "compared"]].assign(
@@ -95,13 +102,35 @@ def means(rows: DataFrame) -> DataFrame:
     )
     groups = marked.groupby(KEYS, observed=True)
     counts = groups.agg({"compared": "any", "instances": "sum", "optimum_known": "sum"})
-    return plain(counts.join(averages).join(geometric_means(marked, KEYS, ["relative"])))
+    table = counts.join(found).join(averages(marked, KEYS, ["relative"]))
+    return plain(table.assign(left_out=left_out(runs, shared)))
+
+
+def instance_table(rows: DataFrame, measure: str = "generated") -> DataFrame:
+    """A row for each instance, and a column `VARIANT: MEASURE` for each variant.
+
+    A variant that did not solve all its instances also has a column `VARIANT: status`.
+    """
+    runs = by_instance(rows, measure)
+    firsts = runs.loc[~runs["case"].duplicated(), ["case", "problem", "instance", "optimal_cost"]]
+    table = firsts.set_index("case").sort_index()
+    columns = {}
+    narrow = runs[["case", "variant", "solved", "status", measure]].set_index("case")
+    for variant, own in narrow.groupby("variant", observed=True):
+        columns[f"{variant}: {measure}"] = own[measure]
+        if not own["solved"].all():
+            columns[f"{variant}: status"] = own["status"].astype(TEXT)
+    return plain(table.join(DataFrame(columns)).reset_index(drop=True))
 
 
 def optimality(rows: DataFrame) -> DataFrame:
-    """Solution quality, over each variant's solved runs whose optimum is known."""
+    """Solution quality, over each variant's solved runs whose optimum is known.
+
+    Its other runs are `left_out`.
+    """
     runs = tidy(rows)
-    groups = runs.assign(breach=breaches_bound(runs), **_quality(runs)).groupby(KEYS, observed=True)
+    marked = runs[[*KEYS, "solved", "bound"]].assign(breach=breaches_bound(runs), **_quality(runs))
+    groups = marked.groupby(KEYS, observed=True)
     table = groups.agg(
         solved=("solved", "sum"),
         optimum_known=("suboptimality", "count"),
@@ -111,13 +140,14 @@ def optimality(rows: DataFrame) -> DataFrame:
         bound=("bound", "max"),
         breaches=("breach", "sum"),
     )
-    return plain(table)
+    return plain(table.assign(left_out=groups.size() - table["optimum_known"]))
 
 
 def game_values(rows: DataFrame) -> DataFrame:
     """Each variant's mean value, and the share of its values that are `exact`: equal to that of a
     search with no depth bound or width, on the instances that had one."""
     runs = tidy(rows)
+    lacking = left_out(runs, runs["value"].notna())
     runs = runs[runs["value"].notna()]
     options = {text: json.loads(text) for text in runs["options"].dropna().unique()}
     whole = [t for t, given in options.items() if given.get("bound") is given.get("width") is None]
@@ -129,7 +159,7 @@ def game_values(rows: DataFrame) -> DataFrame:
         solved=("value", "size"), value=("value", "mean"), exact_known=("exact", "count"),
         exact=("exact", "mean"),
     )  # fmt: skip
-    return plain(table)
+    return plain(table.join(lacking))
 
 
 def bound_breaches(rows: DataFrame) -> DataFrame:

@@ -8,14 +8,10 @@ from pandas import DataFrame, Series
 from scipy.special import stdtrit
 
 from searchlab.analysis.averaging import by_instance
-from searchlab.analysis.runs import (
-    KEYS,
-    SETTINGS,
-    floored,
-    geometric_means,
-    plain,
-    without_weight,
-)
+from searchlab.analysis.measuring import averages, logarithms
+from searchlab.analysis.runs import KEYS, SETTINGS, TEXT, plain, subset, without_weight
+
+_USED = [*KEYS, *SETTINGS, "case", "generated", "seconds", "cost", "best_cost", "optimal_cost"]
 
 
 def tradeoff(rows: DataFrame) -> DataFrame:
@@ -23,18 +19,17 @@ def tradeoff(rows: DataFrame) -> DataFrame:
 
     `cost_ratio` is the mean of cost over the optimum, or over the cheapest solution found where
     none is known. Variants that differ only in w share a `series`. No variant is better in one
-    measure and as good in the other as one that is `pareto`.
+    measure and as good in the other as one that is `pareto`. The other instances are `left_out`.
     """
     runs = by_instance(rows)
-    common = runs[runs["in_common"]].dropna(subset=["cost", "best_cost"])
-    counted = common.assign(counted=common["generated"].notna()).groupby(KEYS, observed=True)[
-        "counted"
-    ]
-    common = common[counted.transform("all")]
+    is_costed = runs["cost"].notna() & runs["best_cost"].notna()
+    common = subset(runs[_USED], runs["in_common"] & is_costed)
+    counted = common[KEYS].assign(counted=common["generated"].notna())
+    common = subset(common, counted.groupby(KEYS, observed=True)["counted"].transform("all"))
     ratio = (common["cost"] / common["best_cost"]).mask(common["cost"] == 0, 1.0)
     ratio = ratio.mask(np.isclose(ratio, 1, rtol=1e-12, atol=0), 1.0)  # rounding decides no front
-    common = common.assign(cost_ratio=ratio, generated=np.log(floored(common, "generated")))
-    common = common[~common["case"].isin(common.loc[np.isinf(ratio), "case"])]
+    common = common.assign(cost_ratio=ratio, generated=logarithms(common, "generated"))
+    common = subset(common, ~common["case"].isin(common.loc[np.isinf(ratio), "case"]))
     groups = common.groupby(KEYS, observed=True)
     table = groups.agg(
         w=("w", "first"), instances=("case", "size"), optimum_known=("optimal_cost", "count")
@@ -44,7 +39,7 @@ def tradeoff(rows: DataFrame) -> DataFrame:
         table[name], table[f"{name}_low"] = back(mean), back(mean - half)
         table[f"{name}_high"] = back(mean + half)
     table["cost_ratio_low"] = table["cost_ratio_low"].clip(lower=1)
-    table = plain(table.assign(alike=_alike(common, "w")))
+    table = plain(_with_left_out(table, runs).assign(alike=_alike(common, "w")))
     first = table.groupby("alike")["variant"].transform("first")
     table.insert(2, "series", first.map(without_weight))
     table["pareto"] = False
@@ -60,14 +55,14 @@ def heuristic_worth(rows: DataFrame) -> DataFrame:
     `speedup` times as fast. All are ratios of geometric means over the common instances.
     """
     runs = by_instance(rows)
-    common = runs[runs["in_common"]]
-    table = geometric_means(common, KEYS, ["generated", "seconds"])
+    common = subset(runs[_USED], runs["in_common"])
+    table = averages(common, KEYS, ["generated", "seconds"])
     table.insert(0, "instances", common.groupby(KEYS, observed=True).size())
+    table = _with_left_out(table, runs)
     table["seconds_per_node"] = table["seconds"] / table["generated"]
-    first = common.groupby(KEYS, observed=True)[["heuristic", "options"]].first()
-    table["heuristic"] = first["heuristic"] + first["options"].map(
-        lambda text: _options(text, of_heuristic=True)
-    )
+    first = _settings(common)
+    own = first["options"].map(lambda text: _options(text, of_heuristic=True))
+    table["heuristic"] = first["heuristic"].astype(TEXT) + own.astype(TEXT)
     table = plain(table.assign(alike=_alike(common, "heuristic"))).dropna(subset="seconds_per_node")
     table = table[table.groupby("alike")["heuristic"].transform("nunique", dropna=False) > 1]
     weakest = table.loc[table.groupby("alike")["generated"].transform("idxmax")]
@@ -79,10 +74,20 @@ def heuristic_worth(rows: DataFrame) -> DataFrame:
     return plain(table.sort_values(["alike", "nodes_saved"]).drop(columns=["alike", "heuristic"]))
 
 
+def _with_left_out(table: DataFrame, runs: DataFrame) -> DataFrame:
+    ran = runs.groupby(KEYS, observed=True).size().reindex(table.index)
+    return table.assign(left_out=ran - table["instances"])
+
+
+def _settings(runs: DataFrame) -> DataFrame:
+    """By problem and variant."""
+    return runs.loc[~runs.duplicated(KEYS), [*KEYS, *SETTINGS]].set_index(KEYS).sort_index()
+
+
 def _alike(runs: DataFrame, but: str) -> Series:
     """A number for each problem's variants, the same where only this setting differs."""
     others = [name for name in SETTINGS if name != but]
-    settings = runs.drop_duplicates(KEYS).set_index(KEYS)[others].sort_index()
+    settings = _settings(runs)[others]
     if but == "heuristic":
         settings["options"] = settings["options"].map(_options)
     return settings.groupby(["problem", *others], dropna=False, sort=False, observed=True).ngroup()

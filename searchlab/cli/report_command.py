@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from searchlab.analysis import page
-from searchlab.analysis.exhibits import Picture
+from searchlab.analysis.exhibits import Drawing, Picture
 from searchlab.analysis.folder import report_folder
+from searchlab.analysis.labels import labelled
 from searchlab.analysis.runs import tidy
 from searchlab.cli import FAILED
 from searchlab.cli.printing import say
@@ -26,9 +27,10 @@ def main(arguments: Namespace) -> int:
     first = folders[0]
     usual = first / "_report" if isinstance(first, Path) else f"{first.name}-report"
     out = report_folder(arguments.out or usual)
-    runs = tidy(read_folders(*folders))
-    title = ", ".join(dict.fromkeys(path.resolve().name for path in folders))
-    index, said = page.write_report(runs, out, title, _render)
+    runs = tidy(labelled(read_folders(*folders), dict(arguments.label)), arguments.measure)
+    title = arguments.title or ", ".join(dict.fromkeys(path.resolve().name for path in folders))
+    request = page.Request(out, title, arguments.measure, arguments.average, folders)
+    index, said = page.write_report(runs, request, _render)
     for row in said.head(_MOST_NOTICES).itertuples():
         say(f"{row.problem}: {row.notice}", "red" if row.fault else "yellow")
     if len(said) > _MOST_NOTICES:
@@ -37,7 +39,7 @@ def main(arguments: Namespace) -> int:
     return FAILED if runs["impossible"].notna().any() else 0
 
 
-def _render(pictures: list[Picture]) -> Iterator[dict[str, bytes]]:
+def _render(pictures: list[Picture]) -> Iterator[Drawing]:
     if (count := min(cores(), len(pictures) // _PICTURES_A_PROCESS)) < 2:
         yield from map(Picture.rendered, pictures)
         return

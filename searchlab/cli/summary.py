@@ -8,6 +8,7 @@ import pandas
 import pyarrow
 
 from searchlab import analysis
+from searchlab.analysis.ranks import ranks
 from searchlab.cli.printing import complain, figure, print_table, say
 from searchlab.rows import impossible
 from searchlab.rows.folder import Folder
@@ -30,6 +31,7 @@ _FIGURES = _NODES | {
     "worst": ("worst_suboptimality", 3),
     "branching": ("ebf_optimal", 3),
 }
+_FROM_OPTIMA = ("suboptimality", "worst_suboptimality", "ebf_optimal")
 _SPREADS = {
     "noise": "Seconds are medians over repeats, whose noise is up to {:.1%}.",
     "generated_spread": "Figures are means over seeds, whose spread in nodes is up to {:.1%}.",
@@ -73,7 +75,7 @@ def _means(folder: Folder) -> tuple[Any, set[str]]:
     for rows in _batches(folder, _MEAN_COLUMNS, ["problem", "algorithm", "heuristic", "w"]):
         means.append(analysis.summary(rows))
         games.update(rows.loc[rows["leaves"].notna(), "problem"].unique())
-    return pandas.concat(means), games
+    return pandas.concat(means, ignore_index=True), games
 
 
 def _remarkable(rows: Any) -> _Remarkable:
@@ -121,14 +123,37 @@ def _print_means(table: Any, order: list[str], is_game: bool) -> None:
         "variant", kind="stable", key=lambda labels: labels.map(place)
     )
     shown = _GAME_FIGURES if is_game else _FIGURES
-    cells = []
-    for row in table.to_dict("records"):
-        figures = [_fixed(row[column], places) for column, places in shown.values()]
-        cells.append([row["variant"], f"{row['solved']:,}/{row['runs']:,}", *figures])
+    cells = [
+        [row["variant"], f"{row['solved']:,}/{row['runs']:,}"]
+        + [_marked(row, column, places) for column, places in shown.values()]
+        for row in table.to_dict("records")
+    ]
     print_table(["variant", "solved", *shown], cells)
+    if any(cell.startswith("†") for row in cells for cell in row[2:]):
+        say("† leaves out some runs, which may be the hardest.")
+    if len(table) > 1 and (table["answered"] < table["runs"]).any():
+        _print_ranking(table)
     for column, words in _SPREADS.items():
         if table[column].notna().any():
             say(words.format(table[column].max()))
+
+
+def _marked(row: dict[str, Any], column: str, places: int | None) -> str:
+    lacks_optima = column in _FROM_OPTIMA and row["optimum_known"] < row["runs"]
+    text = _fixed(row[column], places)
+    return f"†{text}" if text and (row["left_out"] or lacks_optima) else text
+
+
+def _print_ranking(table: Any) -> None:
+    least = table["generated_at_least"]
+    table = table.assign(rank=ranks(table["problem"], table["answered"] / table["runs"], least))
+    cells = []
+    for row in table.dropna(subset="rank").sort_values("rank", kind="stable").itertuples():
+        nodes = "≥" * (row.answered < row.runs) + _fixed(row.generated_at_least, 0)
+        cells.append([row.variant, f"{row.rank:.0f}", f"{row.answered:,}/{row.runs:,}", nodes])
+    if cells:
+        say("\nRanked by the share answered, then by nodes. A run with no answer counts what it used.")
+        print_table(["variant", "rank", "answered", "generated"], cells)
 
 
 def _print_remarks(found: _Remarkable, is_game: bool) -> None:

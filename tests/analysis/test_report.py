@@ -31,9 +31,8 @@ def files_in(folder):
 @pytest.fixture
 def undrawn(monkeypatch):
     """Drawing takes most of a report's time."""
-    monkeypatch.setattr(
-        exhibits.Picture, "rendered", lambda _: dict.fromkeys(["svg", "pdf", "png"], b"")
-    )
+    drawing = exhibits.Drawing("", dict.fromkeys(["pdf", "png"], b""), [])
+    monkeypatch.setattr(exhibits.Picture, "rendered", lambda _: drawing)
 
 
 @pytest.fixture(scope="module")
