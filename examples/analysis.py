@@ -16,8 +16,8 @@ rows = searchlab.run(
 solved = rows[rows["status"] == "solved"]
 print(solved.pivot_table(index="w", columns="heuristic", values="generated", aggfunc="median"))
 
-# %% That compares different instances where some runs met the limit. This does not.
-print(analysis.means(rows)[["variant", "instances", "generated", "branching"]])
+# %% That leaves out the runs that met the limit, which are the hardest. The ranking counts them.
+print(analysis.ranking(rows)[["variant", "rank", "answered", "geometric", "median", "at_least"]])
 
 # %% Filter first, to choose what is compared. Is Manhattan distance really better at w = 1?
 print(analysis.significance(rows.query("w == 1"))[["first", "wins", "losses", "p_holm"]])
@@ -29,4 +29,4 @@ figure.savefig("tradeoff.pdf")
 figure  # noqa: B018
 
 # %% All of it, on one page.
-print(analysis.report(rows, "results/notebook/_report"))
+print(analysis.report(rows, "results/notebook/_report", folders=["results/notebook"]))

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from searchlab.analysis.branching import *  # noqa: F403
     from searchlab.analysis.commands import *  # noqa: F403
     from searchlab.analysis.comparison_plots import *  # noqa: F403
+    from searchlab.analysis.conclusions import *  # noqa: F403
     from searchlab.analysis.depth_plots import *  # noqa: F403
     from searchlab.analysis.depths import *  # noqa: F403
-    from searchlab.analysis.conclusions import *  # noqa: F403
     from searchlab.analysis.labels import *  # noqa: F403
     from searchlab.analysis.page import *  # noqa: F403
     from searchlab.analysis.paired import *  # noqa: F403

@@ -122,7 +122,9 @@ def variant_style(runs: DataFrame, variant: str, used: dict[str, Style], **chang
 
 def group_of(runs: DataFrame, *variants: str) -> str:
     """The `gid` of an artist that the page hides with any of these variants."""
-    return " ".join(["variants", *(str(runs["variant"].cat.categories.get_loc(v)) for v in variants)])
+    return " ".join(
+        ["variants", *(str(runs["variant"].cat.categories.get_loc(v)) for v in variants)]
+    )
 
 
 def leaving_out(table: DataFrame) -> str:

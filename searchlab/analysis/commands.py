@@ -104,5 +104,7 @@ def _literal(value: Any) -> str:
         return value
     # Backslashes are doubled only before a quote, the end, or the start of an interpolation.
     text = re.sub(r"(\\*)\$\{", r"\1\1\\${", value)
-    text = re.sub(r'(\\*)("|\Z)', lambda found: found[1] * 2 + "\\" * len(found[2]) + found[2], text)
+    text = re.sub(
+        r'(\\*)("|\Z)', lambda found: found[1] * 2 + "\\" * len(found[2]) + found[2], text
+    )
     return f'"{text}"'

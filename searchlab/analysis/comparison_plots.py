@@ -63,7 +63,9 @@ def tradeoff_figure(runs: DataFrame, whole: DataFrame) -> Chart:
                 notes["the same but for w"] = _SERIES
         drawn = table[table["variant"].isin(own["variant"].unique())]
         for row in drawn.itertuples():
-            style = canvas.variant_style(runs, row.variant, legend, linestyle="none", markersize=6.5)
+            style = canvas.variant_style(
+                runs, row.variant, legend, linestyle="none", markersize=6.5
+            )
             _draw_point(axes, row, style)
         # With few instances an interval can be wide enough to squeeze all else into a line.
         least, most = table["generated"].min(), table["generated"].max()

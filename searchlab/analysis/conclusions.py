@@ -10,7 +10,7 @@ from pandas import DataFrame
 from searchlab.analysis import formats, tables
 from searchlab.analysis.comparison import Comparison
 from searchlab.analysis.measuring import AVERAGES, measure_name
-from searchlab.analysis.runs import TEXT, split, tidy
+from searchlab.analysis.runs import LIMITS, TEXT, split, tidy
 from searchlab.wording import counted
 
 Findings = Iterator[tuple[str, str]]  # a topic, and a sentence or two
@@ -43,7 +43,10 @@ def of_problems(comparisons: list[Comparison]) -> Findings:
     """Problems are never pooled, so this counts those on which each variant is best."""
     contested = [each for each in comparisons if each.runs["variant"].nunique() > 1]
     if len(contested) == 1:
-        yield "Variants", f"Only {contested[0].problem} has several. The rest is about that problem."
+        yield (
+            "Variants",
+            f"Only {contested[0].problem} has several. The rest is about that problem.",
+        )
         yield from of_problem(contested[0])
         return
     yield from _unanswered(comparisons)
@@ -57,7 +60,10 @@ def of_problems(comparisons: list[Comparison]) -> Findings:
         (name, most), *others = Counter(n for names in firsts for n in names).most_common(3)
         rest = "".join(f", and “{other}” on {count:,}" for other, count in others)
         best_word = "best or equal best" if max(map(len, firsts)) > 1 else "best"
-        yield topic, f"“{name}” is {best_word} on {most:,} of {counted(len(firsts), 'problem')}{rest}."
+        yield (
+            topic,
+            f"“{name}” is {best_word} on {most:,} of {counted(len(firsts), 'problem')}{rest}.",
+        )
     yield from _weights_of_all(contested)
     if said := [text for measure in _measures(contested) if (text := _pairs(contested, measure))]:
         yield "Significance", f"{' '.join(said)} Each problem's section says which."
@@ -85,6 +91,8 @@ def _unanswered(comparisons: list[Comparison]) -> Findings:
                 " So variants rank first by how many instances they answered. A mean marked ≥ counts "
                 "those runs with what they had used, and one marked † leaves instances out."
             )
+        if any(len(each.runs[LIMITS].drop_duplicates()) > 1 for each in comparisons):
+            text += " The runs had unequal limits, so this is not a fair comparison."
         yield "Cut short", text
 
 
@@ -96,9 +104,10 @@ def _leader(table: DataFrame, measure: str, average: str) -> str:
     instances = counted(first["instances"], "instance")
     result = f"its {AVERAGES[average]} over {instances} is {texts[0]}"
     if is_partial:
-        result = f"it answered {first['answered']:,} of {instances}, and its {AVERAGES[average]} is {texts[0]}"
+        result = f"it answered {first['answered']:,} of {instances}, and its {AVERAGES[average]}"
+        result += f" is {texts[0]}"
     if len(table) == 1:
-        return f"Only “{first['variant']}” has this measure: {result}."
+        return f"For “{first['variant']}”, {result.replace('its', 'the')}."
     leaders = _first(table)
     text = f"{_quoted(leaders)} is best: {result}."
     if len(leaders) > 1:
@@ -128,9 +137,16 @@ def _quality(comparison: Comparison) -> Findings:
         yield "Quality", f"{who} always found {cost}."
         return
     least = "the optimum" if is_proved else "the best known cost"
-    zero = ", where a run with no solution counts as 0" * bool((runs["quality"] == 0).any())
     verb = "is best" if len(best) == 1 else "are equal best"
-    yield "Quality", f"{names} {verb}: {least} over the cost found is {score:.3f} on average{zero}."
+    text = f"{names} {verb}: {least} over the cost found is {score:.3f} on average"
+    if (runs["quality"] == 0).any():
+        text += ", if a run with no solution counts as 0"
+        if (trade := comparison.tradeoff)["cost_ratio"].nunique() > 1:
+            cheapest = trade.loc[trade["cost_ratio"] == trade["cost_ratio"].min(), "variant"]
+            text += (
+                f". Where all have a solution, that of {_quoted(cheapest)} is cheapest on average"
+            )
+    yield "Quality", f"{text}."
 
 
 def _values(runs: DataFrame) -> Findings:
@@ -159,13 +175,17 @@ def _weights(comparison: Comparison) -> Findings:
     measure, table = next(iter(comparison.rankings.items()))
     table = table.set_index("variant")
     base, others = series.iloc[0], series.iloc[1:]
-    others = others.iloc[np.unique(np.linspace(0, len(others) - 1, MOST_WEIGHTS).round().astype(int))]
+    others = others.iloc[
+        np.unique(np.linspace(0, len(others) - 1, MOST_WEIGHTS).round().astype(int))
+    ]
     steps = []
     for row in others.itertuples():
         mark = formats.PARTIAL * bool(row.left_out)
         change = _change(table.loc[row.variant], table.loc[base["variant"]], comparison.average)
         effort = f" for {change} the {measure_name(measure)}" * bool(change)
-        steps.append(f"w={row.w:g} costs {mark}{_more(row.cost_ratio / base['cost_ratio'])}{effort}")
+        steps.append(
+            f"w={row.w:g} costs {mark}{_more(row.cost_ratio / base['cost_ratio'])}{effort}"
+        )
     yield "Weights", f"Against “{base['variant']}”, {'; '.join(steps)}."
 
 
@@ -206,11 +226,15 @@ def _significance(comparison: Comparison) -> Findings:
             continue
         if is_beaten.all():
             verdict = f"is significantly better than {whom}"
-        elif is_beaten.any():
+        elif is_beaten.mean() > 0.5:
             verdict = f"is significantly better than all but {_quoted(others[~is_beaten])}"
+        elif is_beaten.any():
+            verdict = f"is significantly better only than {_quoted(others[is_beaten])}"
         else:
             verdict = f"is not significantly better than {whom if len(own) == 1 else 'any other'}"
-        pairs = f" ({tests['significant'].sum():,} of {len(tests):,} pairs differ)" * (len(tests) > 1)
+        pairs = f" ({tests['significant'].sum():,} of {len(tests):,} pairs differ)" * (
+            len(tests) > 1
+        )
         said.append(f"In {measure_name(measure)}, “{leader}” {verdict}{pairs}.")
     if said:
         yield "Significance", " ".join(said)
@@ -219,7 +243,8 @@ def _significance(comparison: Comparison) -> Findings:
 
 
 def _pairs(comparisons: list[Comparison], measure: str) -> str:
-    verdicts = [v for each in comparisons if measure in each.tests for v in each.tests[measure]["significant"]]
+    tests = (each.tests[measure] for each in comparisons if measure in each.tests)
+    verdicts = [verdict for table in tests for verdict in table["significant"]]
     pairs = counted(len(verdicts), "pair")
     return f"In {measure_name(measure)}, the difference is significant for {sum(verdicts):,} of {pairs}."
 

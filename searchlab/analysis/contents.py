@@ -7,8 +7,18 @@ from collections.abc import Iterator
 from pandas import DataFrame
 
 from searchlab.analysis import (
-    anytime, anytime_plots, averaging, canvas, comparison_plots, conclusions, depth_plots, depths,
-    formats, overview, paired_plots, tables,
+    anytime,
+    anytime_plots,
+    averaging,
+    canvas,
+    comparison_plots,
+    conclusions,
+    depth_plots,
+    depths,
+    formats,
+    overview,
+    paired_plots,
+    tables,
 )
 from searchlab.analysis.comparison import Comparison
 from searchlab.analysis.exhibits import Part, Picture, Section, Table, crossed, table
@@ -63,7 +73,9 @@ def sections(runs: DataFrame, notices: DataFrame, measure: str, average: str) ->
     return found
 
 
-def _parts(comparison: Comparison, by_depth: list[Part], problems: int, is_alone: bool) -> list[Part]:
+def _parts(
+    comparison: Comparison, by_depth: list[Part], problems: int, is_alone: bool
+) -> list[Part]:
     runs = comparison.runs
     return [
         *_ranking_parts(comparison, is_alone),
@@ -96,13 +108,17 @@ def _ranking_parts(comparison: Comparison, is_alone: bool) -> Iterator[Part]:
         hide += ["answered"] * bool((data["answered"] == data["instances"]).all())
         instances = counted(data["instances"].max(), "instance")
         caption = f"By {visible(measure_name(measure))}, on {instances}."
-        exhibits.append(_own(_named("ranking", measure), data, *hide, caption=caption, measure=measure))
+        exhibits.append(
+            _own(_named("ranking", measure), data, *hide, caption=caption, measure=measure)
+        )
     method = (
         "On the instances that all variants ran, the variant that answered most comes first, and then "
         f"the one with the lowest {AVERAGES[comparison.average]}. Quality is the mean of the best "
         "known cost over the run's own, which is 0 for a run with no solution."
     )
-    yield Part("Ranking", method, exhibits, [] if is_alone else list(conclusions.of_problem(comparison)))
+    yield Part(
+        "Ranking", method, exhibits, [] if is_alone else list(conclusions.of_problem(comparison))
+    )
 
 
 def _outcome_parts(runs: DataFrame, average: str) -> Iterator[Part]:
@@ -348,8 +364,20 @@ def _paired_parts(comparison: Comparison, panels: int) -> Iterator[Part]:
     draw = functools.partial(paired_plots.scatter_plot, measure=drawn, most=panels)
     if is_positive(runs, drawn):
         yield Part("Pair by pair", method, [Picture("scatter", draw, runs)])
+    front = [
+        "problem",
+        "first",
+        "second",
+        "significant",
+        "ratio",
+        "p_holm",
+    ]  # seen with no scrolling
     exhibits: list[Table | Picture] = [
-        _own(_named("tests", measure), data, caption=f"By {visible(measure_name(measure))}.")
+        _own(
+            _named("tests", measure),
+            data[[*front, *data.columns.drop(front)]],
+            caption=f"By {visible(measure_name(measure))}.",
+        )
         for measure, data in tests.items()
     ]
     if variants > paired_plots.ALL_PAIRS_UP_TO and tests[drawn]["significant"].any():

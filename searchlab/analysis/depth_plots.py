@@ -125,7 +125,9 @@ def _penetrance_curves(axes: Any, runs: DataFrame) -> None:
     most = max(runs["ebf"].quantile(0.98) - 1, 1 / longest)
     least = np.clip(runs["ebf"].quantile(0.02) - 1, 0.5 / longest, most / 8)
     factors = {1 + float(f"{excess:.1g}") for excess in np.geomspace(least, most * 1.3, 7)}
-    _draw_curves(axes, {f"B={b:.7g}": (lengths, lengths / tree_size(b, lengths)) for b in sorted(factors)})
+    _draw_curves(
+        axes, {f"B={b:.7g}": (lengths, lengths / tree_size(b, lengths)) for b in sorted(factors)}
+    )
     canvas.label(axes.xaxis, "L, length of the solution found")
     canvas.label(axes.yaxis, "penetrance, L / T")
 

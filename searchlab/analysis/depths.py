@@ -54,7 +54,9 @@ def predicted_nodes(rows: DataFrame, depths: Iterable[int] | None = None) -> Dat
     runs = _with_depths(rows, "generated", ["branching", "game_depth"])
     is_usable = runs["counted"] & runs["branching"].notna()
     runs = runs.assign(deepest=runs["depth"].where(is_usable))
-    is_shallow = runs["depth"] * 10 < runs.groupby(_KEYS, observed=True)["deepest"].transform("max") * 9
+    is_shallow = (
+        runs["depth"] * 10 < runs.groupby(_KEYS, observed=True)["deepest"].transform("max") * 9
+    )
     deep = subset(runs, ~is_shallow)
     deep = subset(deep, deep.groupby(_KEYS, observed=True)["counted"].transform("all"))
     deep = subset(deep, deep["deepest"].notna())

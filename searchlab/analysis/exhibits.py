@@ -81,7 +81,9 @@ class Picture:
                 found[kind] = image.getvalue()
         svg = "<svg" + found.pop("svg").decode().partition("<svg")[2]
         svg = re.sub(r'(?<=<g) id="variants ([\d ]+)"', r' data-variants="\1"', svg)
-        return Drawing(re.sub(r'<style.*?</style>|(?<=<g) id="[^"]*"', "", svg), found, _points(chart))
+        return Drawing(
+            re.sub(r'<style.*?</style>|(?<=<g) id="[^"]*"', "", svg), found, _points(chart)
+        )
 
 
 def _points(chart: Chart) -> list[list[float]]:

@@ -23,7 +23,9 @@ def instance_part(runs: DataFrame, measure: str, problems: int) -> Part:
         variants = variants[:MOST_COLUMNS]
         caption += f" The first {MOST_COLUMNS} variants; the CSV has all."
     most = min(MOST_ROWS, max(_LEAST_ROWS, _MOST_CELLS // (problems * len(variants))))
-    hardness = whole.assign(answered=~whole["answered"]).groupby("case")[["answered", measure]].sum()
+    hardness = (
+        whole.assign(answered=~whole["answered"]).groupby("case")[["answered", measure]].sum()
+    )
     if len(hardness) > most:
         caption += f" The hardest {most} of {len(hardness):,} instances; the CSV has all."
         whole = whole[whole["case"].isin(hardness.nlargest(most, ["answered", measure]).index)]
@@ -33,7 +35,9 @@ def instance_part(runs: DataFrame, measure: str, problems: int) -> Part:
     if firsts["optimal_cost"].notna().any():
         front["optimal cost"] = formats.cells(firsts, "optimal_cost")
     places = zip(shown["case"], shown["variant"], strict=True)
-    cells = dict(zip(places, zip(_texts(shown, measure), shown.index.tolist(), strict=True), strict=True))
+    cells = dict(
+        zip(places, zip(_texts(shown, measure), shown.index.tolist(), strict=True), strict=True)
+    )
     body, keys = [], []
     for case, *texts in zip(firsts["case"], *front.values(), strict=True):
         own = [cells.get((case, variant), ("", None)) for variant in variants]
@@ -64,7 +68,9 @@ def described(runs: DataFrame) -> dict[str, Any]:
 
 
 def _columns(measure: str) -> list[str]:
-    return list(dict.fromkeys([*"case instance variant status answered optimal_cost".split(), measure]))
+    return list(
+        dict.fromkeys([*"case instance variant status answered optimal_cost".split(), measure])
+    )
 
 
 def _texts(runs: DataFrame, measure: str) -> list[str]:

@@ -24,5 +24,7 @@ def labelled(rows: DataFrame, labels: Mapping[str, str]) -> DataFrame:
             raise InputError(f"two variants would both be called {label!r}")
     pairs = DataFrame({"old": old, "name": names}).dropna().drop_duplicates()
     # A variant's rows still differ in their seeds.
-    new = {full: labels.get(name, name) + full.removeprefix(name) for full, name in pairs.to_numpy()}
+    new = {
+        full: labels.get(name, name) + full.removeprefix(name) for full, name in pairs.to_numpy()
+    }
     return rows.assign(variant=old.map(new).astype(TEXT))

@@ -9,7 +9,7 @@ from searchlab.wording import visible
 # In ems of \small, which leave room to spare at 10, 11 and 12 points.
 _LINE, _GAP = 35.0, 0.8
 _LEAST_FOR_NAMES, _LONGEST_WORD = 15.0, 8.0
-_MOST_LINES = 40  # in one tabular, because a page cannot break inside it
+_MOST_LINES = 36  # in one tabular, because a page cannot break inside it
 _WIDTHS = {
     **dict.fromkeys(" .,:;!iljI[]'", 0.34),
     **dict.fromkeys("frst()", 0.4),
@@ -116,7 +116,9 @@ def _pages(rows: list[list[list[str]]]) -> Iterator[list[list[list[str]]]]:
 def _tabular(rows: list[list[list[str]]], labels: int) -> str:
     sides = "l" * labels + "r" * (len(rows[0]) - labels)
     top, *rest = (
-        " & ".join(_cell(lines, side, "t" if n else "b") for lines, side in zip(row, sides, strict=True))
+        " & ".join(
+            _cell(lines, side, "t" if n else "b") for lines, side in zip(row, sides, strict=True)
+        )
         + r" \\"
         for n, row in enumerate(rows)
     )

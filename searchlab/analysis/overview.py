@@ -38,7 +38,9 @@ def ranking_picture(comparison: Comparison) -> list[Table | Picture]:
 
 def of_one(comparison: Comparison, notices: DataFrame) -> list[Section]:
     """The opening of a report on one problem."""
-    part = Part("Findings", "", ranking_picture(comparison), list(conclusions.of_problem(comparison)))
+    part = Part(
+        "Findings", "", ranking_picture(comparison), list(conclusions.of_problem(comparison))
+    )
     about = f"{comparison.problem} · {facts(comparison.runs)}"
     return [Section("Findings", about, [part], _faults(notices))]
 
@@ -114,7 +116,9 @@ def _across_tables(across: DataFrame, measure: str, average: str) -> Iterator[Ta
         yield crossed(name, own, visible(own["parameter"].iloc[0]), keys, texts, caption=caption)
 
 
-def _side_by_side(runs: DataFrame, ranked: DataFrame, measure: str, average: str) -> Iterator[Table]:
+def _side_by_side(
+    runs: DataFrame, ranked: DataFrame, measure: str, average: str
+) -> Iterator[Table]:
     if len(ranked):
         keys, texts = formats.cells(ranked, "problem"), formats.measured(ranked[average], measure)
         caption = f"The {_described(measure, average)}, as in each problem's ranking."

@@ -78,7 +78,9 @@ def write_report(runs: DataFrame, request: Request, render: Renderer) -> tuple[P
             for exhibit in part.exhibits:
                 name = f"{slug}--{exhibit.name}"
                 if isinstance(exhibit, Table):
-                    files |= _exported(exhibit, name, f"{section.title}. {part.title}. {part.method}")
+                    files |= _exported(
+                        exhibit, name, f"{section.title}. {part.title}. {part.method}"
+                    )
                     named_runs.update(*exhibit.runs)
                 else:
                     pictures[name] = exhibit

@@ -40,7 +40,8 @@ def provenance(runs: DataFrame, folders: Iterable[Folder]) -> Provenance:
 
 def _limits(runs: DataFrame) -> str:
     found = [
-        " or ".join(number(value, 6) or "unlimited" for value in runs[name].unique()[:6]) + f" {unit}"
+        " or ".join(number(value, 6) or "unlimited" for value in runs[name].unique()[:6])
+        + f" {unit}"
         for name, unit in UNITS.items()
         if runs[name].notna().any()
     ]

@@ -137,13 +137,17 @@ def _draw_ranked(
 ) -> dict[str, Style]:
     """A dot and its number on each variant's line."""
     notes: dict[str, Style] = {}
-    texts = formats.marked(formats.measured(table[column], measure), formats.marks(table))
+    numbers = formats.measured(table[column], measure)
+    numbers = formats.cells(table, column) if column == "quality" else numbers
+    texts = formats.marked(numbers, formats.marks(table))
     for n in np.flatnonzero(np.isfinite(table[column])):
         row = table.iloc[[n]]
         style = canvas.variant_style(runs, row["variant"].item(), {}, markersize=7)
         notes |= _plot(axes, row[column], [n], row, style)
         words = {"fontsize": SMALL, "va": "center", "gid": style["gid"], "in_layout": False}
-        axes.annotate(texts[n], (row[column].item(), n), (7, 0), textcoords="offset points", **words)
+        axes.annotate(
+            texts[n], (row[column].item(), n), (7, 0), textcoords="offset points", **words
+        )
     if not canvas.has_data(axes, table[column].dropna()):
         return notes
     if column == "quality":
@@ -159,4 +163,8 @@ def _draw_ranked(
     if column == "quality":
         ticks = ticker.MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(low, high)
         axes.set_xticks([tick for tick in ticks if room[0] <= tick < 1.001])
+    else:
+        canvas.logarithmic(
+            axes.xaxis, measure, most=3
+        )  # again, for ticks that suit the wider range
     return notes

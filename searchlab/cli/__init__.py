@@ -84,6 +84,24 @@ def _command_parser(command: str) -> argparse.ArgumentParser:
             "--out",
             help="where to write; by default _report in the first folder, or ./NAME-report for S3",
         )
+        parser.add_argument("--title", help="of the page; by default the folders' names")
+        parser.add_argument(
+            "--measure", default="generated", help="a numeric column or metric; lower is better"
+        )
+        parser.add_argument(
+            "--average",
+            default="geometric",
+            metavar="KIND",
+            help="geometric (the default), arithmetic or median",
+        )
+        parser.add_argument(
+            "--label",
+            nargs=2,
+            action="append",
+            default=[],
+            metavar=("VARIANT", "NAME"),
+            help="your own name for a variant; give it once for each",
+        )
     else:
         parser.add_argument("overrides", nargs="*", metavar="key=value", help="settings, as below")
         parser.add_argument("-c", "--cfg", choices=["job"], help="print the config, and stop")

@@ -152,7 +152,9 @@ def _print_ranking(table: Any) -> None:
         nodes = "≥" * (row.answered < row.runs) + _fixed(row.generated_at_least, 0)
         cells.append([row.variant, f"{row.rank:.0f}", f"{row.answered:,}/{row.runs:,}", nodes])
     if cells:
-        say("\nRanked by the share answered, then by nodes. A run with no answer counts what it used.")
+        say(
+            "\nRanked by the share answered, then by nodes. A run with no answer counts what it used."
+        )
         print_table(["variant", "rank", "answered", "generated"], cells)
 
 

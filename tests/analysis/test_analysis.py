@@ -22,7 +22,7 @@ from searchlab.rows.schema import COLUMNS
 
 FIGURES = [name for name in analysis.__all__ if name.endswith("_plot")]
 FORMULAS = ["effective_branching_factor", "nodes_generated"]
-TABLES = sorted(set(analysis.__all__) - {*FIGURES, *FORMULAS, "report"})
+TABLES = sorted(set(analysis.__all__) - {*FIGURES, *FORMULAS, "labelled", "report"})
 GAME_COLUMNS = {"cost": None, "value": 0, "leaves": 16, "peak_stored": 5}  # searched 4 deep
 
 
@@ -120,9 +120,9 @@ def test_optimality_and_breaches():
         run("b", 5, cost=2, optimum=(0, 0)), run("b", 1),
     ]  # fmt: skip
     found = table(analysis.optimality, *runs)
-    assert list(found.loc["a"])[1:] == approx([4, 3, 1 / 3, 1.5, 2, 1.5, 2])
+    assert list(found.loc["a"])[1:] == approx([4, 3, 1 / 3, 1.5, 2, 1.5, 2, 1])
     assert list(found.loc["b"])[1:] == approx(
-        [3, 2, 0.5, math.inf, math.inf, math.nan, 0], nan_ok=True
+        [3, 2, 0.5, math.inf, math.inf, math.nan, 0, 1], nan_ok=True
     )
     breaches = analysis.bound_breaches(frame(*runs))
     assert breaches[["instance", "ratio"]].to_numpy().tolist() == [["3", 2], ["4", 1.8]]
@@ -364,7 +364,9 @@ def test_every_function_takes_awkward_rows(case):
     rows = frame(*AWKWARD[case])
     before, usual = rows.copy(), frame(*sweep("abcd"))
     for name in TABLES:
-        assert list(getattr(analysis, name)(rows)) == list(getattr(analysis, name)(usual)), name
+        found, expected = (list(getattr(analysis, name)(each)) for each in (rows, usual))
+        shared = 3 if name == "instance_table" else None  # which has columns for each variant
+        assert found[:shared] == expected[:shared], name
     for name in FIGURES:
         getattr(analysis, name)(rows).draw_without_rendering()
     pandas.testing.assert_frame_equal(rows, before)

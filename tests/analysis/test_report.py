@@ -1,6 +1,7 @@
 """`searchlab report`: its page in a real browser, its files, and the folder that it writes."""
 
 import csv
+import itertools
 import re
 
 import pyarrow
@@ -45,7 +46,7 @@ def test_the_page_in_a_browser(odd, page):
     page.goto(odd.as_uri())
     assert page.title().startswith(ODD) and page.inner_text("h2") == f"</title>{ODD}"
     assert page.locator("b").count() == 0
-    assert page.locator("h3").count() == page.locator("h3 + .method").count() == 11
+    assert page.locator("h3").count() == page.locator("h3 + .method").count() == 12
     assert set(page.locator("table").first.locator("td:first-child").all_inner_texts()) == set(
         NAMES
     )
@@ -84,7 +85,9 @@ def test_the_files_keep_names_as_text(odd):
 @pytest.mark.parametrize("name", FIGURES)
 def test_thirty_long_names_fit_in_each_figure(name):
     names = [f"_bidirectional_astar $linear_conflict$ ties={n}" for n in range(30)]
-    figure = getattr(analysis, name)(frame(*sweep(names)))
+    sizes = (1, 2) if name == "across_plot" else (1,)
+    runs = (sweep(names, problem=f"p {n}", problem_options=f'{{"size": {n}}}') for n in sizes)
+    figure = getattr(analysis, name)(frame(*itertools.chain(*runs)))
     figure.draw_without_rendering()
     texts = [
         text for text in figure.findobj(Text) if text.get_visible() and "ties=" in text.get_text()
@@ -108,8 +111,8 @@ def test_depths_come_together_and_links_open_their_problem(undrawn, tmp_path, pa
     assert "differ only in depth" in part.inner_text()
     assert part.locator("tbody tr").first.locator("td").all_inner_texts() == [
         "1 (n=2)",
-        "4 (3.873)",
-        "10 (9.950)",
+        "3.87 (3.873)",
+        "9.95 (9.950)",
     ]
     means = page.locator("#tiles-3x3-depth-7-seed-0--nodes-and-time")
     assert not means.is_visible()
@@ -126,15 +129,15 @@ GAME = [run(name, i, 30 + i, optimum=None, **GAME_COLUMNS) for name in "ab" for 
 @pytest.mark.parametrize(
     ("runs", "parts"),
     [
-        (AWKWARD["nothing solved"], "Coverage"),
-        (AWKWARD["one run"], "Coverage Nodes Optimality Predicted The"),
-        (AWKWARD["start is goal"], "Coverage Nodes Optimality Cactus Pair Paired"),
-        (AWKWARD["no lengths"], "Coverage Nodes Optimality Cactus Pair Paired"),
+        (AWKWARD["nothing solved"], "Coverage By"),
+        (AWKWARD["one run"], "Ranking Nodes Coverage Optimality Predicted The By"),
+        (AWKWARD["start is goal"], "Ranking Nodes Coverage Optimality Cactus Pair Paired By"),
+        (AWKWARD["no lengths"], "Ranking Nodes Coverage Optimality Cactus Pair Paired By"),
         (
             AWKWARD["apart"],
-            "Problems Notices Side Coverage Nodes Optimality Predicted The Cactus Coverage",
+            "Problems Notices Side Ranking Nodes Coverage Optimality Predicted The Cactus By Coverage By",
         ),
-        (GAME, "Coverage Nodes Values Predicted The Cactus Pair Paired"),
+        (GAME, "Ranking Nodes Coverage Values The Cactus Pair Paired By"),
     ],
 )
 def test_it_shows_only_what_the_rows_support(undrawn, tmp_path, runs, parts):
@@ -151,7 +154,9 @@ def test_many_problems_have_all_tables_and_fewer_figures(undrawn, tmp_path, monk
     text = analysis.report(rows, tmp_path).read_text("utf-8")
     kinds = [path.stem.partition("--")[2] for path in tmp_path.glob("figures/*.png")]
     assert sorted(kinds) == ["cactus"] * 5 + ["depth"] * 5
-    assert "left out: scatter, coverage" in text and "first 5 problems have a section" in text
+    assert (
+        "left out: scatter, ranking, coverage" in text and "first 5 problems have a section" in text
+    )
     assert len(list(tmp_path.glob("tables/p*--tests-generated.csv"))) == 5
     assert "\np5,b," in (tmp_path / "tables/overview--means.csv").read_text()
 
