@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import exprel
 
-from searchlab.errors import number, whole
+from searchlab import errors
 from searchlab.rows import measures
 
 
@@ -15,7 +15,10 @@ def effective_branching_factor(length: int, generated: float) -> float:
     >>> round(effective_branching_factor(18, 43), 2)
     1.09
     """
-    length, generated = whole("length", length, low=1), number("generated", generated, low=1)
+    length, generated = (
+        errors.whole("length", length, low=1),
+        errors.number("generated", generated, low=1),
+    )
     factor = measures.branching_factor(generated, length)
     assert factor is not None  # as both are at least 1
     return factor
@@ -27,7 +30,7 @@ def nodes_generated(branching: float, length: int) -> float:
     >>> nodes_generated(2, 3)
     14.0
     """
-    branching, length = number("branching", branching), whole("length", length)
+    branching, length = errors.number("branching", branching), errors.whole("length", length)
     total = float(tree_size(branching, length)) if branching else 0.0
     return float(f"{total:.14g}")  # the last digits are round-off
 

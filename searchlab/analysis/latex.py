@@ -8,7 +8,7 @@ from searchlab.wording import visible
 
 # In ems of \small, which leave room to spare at 10, 11 and 12 points.
 _LINE, _GAP = 35.0, 0.8
-_LEAST_FOR_NAMES, _LONGEST_WORD = 15.0, 8.0
+_FOR_NAMES, _LONGEST_WORD = 15.0, 8.0
 _MOST_LINES = 36  # in one tabular, because a page cannot break inside it
 _WIDTHS = {
     **dict.fromkeys(" .,:;!iljI[]'", 0.34),
@@ -38,7 +38,9 @@ def latex(header: list[str], body: list[list[str]], labels: int, comment: str, n
     """
     texts = [list(column) for column in zip(header, *body, strict=True)]
     numbers = [_wrapped_column(column, _LONGEST_WORD) for column in texts[labels:]]
-    room = max(_LINE - sum(map(_taken, numbers)), _LEAST_FOR_NAMES + 4 * (labels - 1))
+    room = _LINE - sum(map(_taken, numbers))
+    if room < _LONGEST_WORD * labels:  # it needs several tabulars, however the names wrap
+        room = _FOR_NAMES + 4 * (labels - 1)
     names = _names(texts[:labels], min(room, _LINE - max(map(_taken, numbers), default=0)))
     lines = [f"% {visible(comment)}", r"% Needs \usepackage{booktabs}."]
     lines.append(r"\begingroup\small\setlength{\tabcolsep}{0.4em}\setlength{\parindent}{0pt}")

@@ -111,7 +111,7 @@ def across_plot(rows: DataFrame, measure: str = "generated", average: str = "geo
             style = canvas.variant_style(runs, variant, legend, **look)
             notes |= _plot(axes, places[points.index] + shift, points[average], points, style)
         if not is_number:
-            slanted = {"rotation": 30, "ha": "right"} if len("".join(values)) > 40 else {}
+            slanted: Style = {"rotation": 30, "ha": "right"} if len("".join(values)) > 40 else {}
             canvas.name_ticks(axes.xaxis, values, **slanted)
             axes.set_xlim(-0.5, len(values) - 0.5)
         elif len(values) <= 10:
