@@ -109,7 +109,7 @@ def _leader(table: DataFrame, measure: str, average: str) -> str:
     if len(table) == 1:
         return f"For “{first['variant']}”, {result.replace('its', 'the')}."
     leaders = _first(table)
-    text = f"{_quoted(leaders)} is best: {result}."
+    text = f"{_quoted(leaders)} {'ranks first' if is_partial else 'is best'}: {result}."
     if len(leaders) > 1:
         text = f"{_quoted(leaders)} are equal best. For each, {result}."
     for row in rest.head(1).itertuples():
@@ -195,7 +195,10 @@ def _change(own: Any, base: Any, average: str) -> str:
         return ""
     bound = "at least " * bool(own["at_least"]) + "at most " * bool(base["at_least"])
     mark = formats.PARTIAL * bool(own["left_out"])
-    return f"{bound}{mark}{formats.number(own[average] / base[average], 2)} times"
+    ratio = own[average] / base[average]
+    return (
+        f"{bound}{mark}{formats.fixed(2)(ratio) if ratio > 0.1 else formats.number(ratio, 2)} times"
+    )
 
 
 def _weights_of_all(comparisons: list[Comparison]) -> Findings:

@@ -47,7 +47,7 @@ def test_the_page(index, page):
     ]  # fmt: skip
     for text in (
         "Mine",
-        f"“{NAMES[2]}” is best",
+        f"“{NAMES[2]}” ranks first",
         "run 'problem.file=a b'",
         "60 seconds",
         "1970-01-01",

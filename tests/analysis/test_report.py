@@ -107,6 +107,9 @@ def test_depths_come_together_and_links_open_their_problem(undrawn, tmp_path, pa
         "tiles 3x3 depth=1…8 seed=0",
         "tiles 3x3 depth=1 seed=0",
     ]
+    assert "“a” is 3.87 at depth=1" in page.inner_text("header")
+    assert page.locator("header figure").get_attribute("data-name") == "findings--across"
+    assert page.locator("#overview--across-depth tbody tr").count() == 8
     part = page.locator("[id$=by-solution-depth]")
     assert "differ only in depth" in part.inner_text()
     assert part.locator("tbody tr").first.locator("td").all_inner_texts() == [

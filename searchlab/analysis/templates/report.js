@@ -126,7 +126,7 @@ function showRuns(points) {
   });
   panel.querySelector("ul").replaceChildren(...items);
   const more = points.length - MOST_POINTS;
-  panel.querySelector(".more").textContent = more > 0 ? `${more} more lie at this point.` : "";
+  panel.querySelector(".more").textContent = more > 0 ? `${more} more are drawn at this point.` : "";
   panel.hidden = false;
 }
 
