@@ -27,7 +27,7 @@ def aostar(search: Search, w: float) -> None:
     If h is admissible, its solution graph costs at most max(w, 1) times the optimum.
     """
     graph = search.and_or_graph(w)
-    graph.meet_root()
+    graph.generate_root()
     while graph.nodes[graph.root].status == UNSOLVED:
         tip = graph.root
         while graph.nodes[tip].marked != NONE:
@@ -49,7 +49,7 @@ def aostar(search: Search, w: float) -> None:
 
 @inline
 def _add_up(graph: AndOrGraph, connector: AndOrNode) -> None:
-    """It marks its first unsolved part."""
+    """Give a connector the sum of its own cost and its parts', and mark its first unsolved part."""
     connector.q, connector.status = graph.arcs[connector.last_use].cost, SOLVED
     connector.infinities = 0.0
     for number in range(connector.end - 1, connector.begin - 1, -1):
@@ -64,7 +64,7 @@ def _add_up(graph: AndOrGraph, connector: AndOrNode) -> None:
 
 @inline
 def _choose(graph: AndOrGraph, problem: AndOrNode) -> None:
-    """It marks the cheapest connector. Among equals, one that is solved, and then the first."""
+    """Mark a problem's cheapest connector. Among equals, one that is solved, and then the first."""
     problem.q, problem.status = math.inf, FAILED
     for number in range(problem.begin, problem.end):
         head = graph.arcs[number].head

@@ -8,6 +8,7 @@ import math
 from typing import Any
 
 from searchlab.engine import (
+    GRAPH_COUNTERS,
     Algorithm,
     Evaluation,
     InputError,
@@ -93,7 +94,6 @@ def _check_rounds(variant: Variant) -> None:
         )
 
 
-_COUNTERS = "peak_open peak_stored reopened"
 ALGORITHMS = (
     Algorithm(
         "awastar",
@@ -102,7 +102,7 @@ ALGORITHMS = (
         uses="heuristic w ties",
         options={"duplicates": duplicates},
         evaluation=lambda task, variant: Evaluation.weighted(variant.w, variant.ties),
-        counters=_COUNTERS,
+        counters=GRAPH_COUNTERS,
         bound=optimal_if_admissible,
     ),
     Algorithm(
@@ -112,7 +112,7 @@ ALGORITHMS = (
         uses="heuristic w ties",
         options={"step": _step, "duplicates": duplicates},
         evaluation=_falling,
-        counters=f"{_COUNTERS} iterations",
+        counters=f"{GRAPH_COUNTERS} iterations",
         bound=optimal_if_admissible,
         check=_check_rounds,
     ),

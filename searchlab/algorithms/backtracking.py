@@ -58,7 +58,8 @@ def branch_and_bound(search: Search, f: Evaluation, bound: int = UNLIMITED) -> N
 def backtrack_graph(search: Search) -> Node | None:
     """Backtracking that never enters a state twice. It finds some solution.
 
-    PS is the path to the current node, NPS is PS with the open nodes, and NSS is the other closed ones.
+    Its trace shows three lists. PS is the path to the current node, NPS is PS and the open nodes, and
+    NSS is the closed nodes that are not on the path.
     """
     waiting, depth = search.stack(), -1
     waiting.push(search.root)

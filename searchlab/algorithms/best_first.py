@@ -2,6 +2,7 @@
 
 from searchlab.algorithms.weightings import BY_DEPTH, WEIGHTINGS, check_weighting, horizon, weighted
 from searchlab.engine import (
+    GRAPH_COUNTERS,
     Algorithm,
     Evaluation,
     InputError,
@@ -52,7 +53,6 @@ def _check_astar(variant: Variant) -> None:
         raise InputError("reopen=propagate needs algorithm.duplicates=eager or auto")
 
 
-_COUNTERS = "peak_open peak_stored reopened"
 ALGORITHMS = (
     Algorithm(
         "astar",
@@ -61,7 +61,7 @@ ALGORITHMS = (
         uses="heuristic w weighting ties reopen",
         options={"tree": flag, "horizon": horizon, "duplicates": duplicates},
         evaluation=weighted,
-        counters=f"{_COUNTERS} expanded_until_last_jump",
+        counters=f"{GRAPH_COUNTERS} expanded_until_last_jump",
         bound=_astar_bound,
         check=_check_astar,
     ),
@@ -72,7 +72,7 @@ ALGORITHMS = (
         uses="ties",
         options={"tree": flag, "duplicates": duplicates},
         evaluation=lambda task, variant: Evaluation.weighted(0.0, variant.ties),
-        counters=f"{_COUNTERS} expanded_until_last_jump",
+        counters=f"{GRAPH_COUNTERS} expanded_until_last_jump",
         bound=optimal,
     ),
     Algorithm(
@@ -82,7 +82,7 @@ ALGORITHMS = (
         uses="heuristic ties reopen",
         options={"tree": flag},
         evaluation=lambda task, variant: Evaluation.greedy(variant.ties),
-        counters=_COUNTERS,
+        counters=GRAPH_COUNTERS,
     ),
     Algorithm(
         "jps",
@@ -90,7 +90,7 @@ ALGORITHMS = (
         best_first,
         uses="heuristic w ties",  # it always reopens, or it could miss every path
         evaluation=lambda task, variant: Evaluation.weighted(variant.w or 0.0, variant.ties),
-        counters=f"{_COUNTERS} expanded_until_last_jump",
+        counters=f"{GRAPH_COUNTERS} expanded_until_last_jump",
         bound=within_w,
         jumps=True,
     ),

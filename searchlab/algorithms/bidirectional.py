@@ -1,13 +1,15 @@
 """Search from both ends, with five stopping rules.
 
-Let U be the cheapest meeting so far and C* the optimum. While U > C*, some optimal path has a node on
-each OPEN with its optimal g, the forward one no later than the backward one. Each rule follows from that.
+Let U be the cheapest meeting so far and C* the optimum. While U > C*, some optimal path has a node
+u on the forward OPEN and a node v on the backward OPEN. Both have their optimal g, and u is no
+later on the path than v. Each rule follows from that.
 """
 
 import math
 from typing import Any
 
 from searchlab.engine import (
+    GRAPH_COUNTERS,
     Algorithm,
     Evaluation,
     Formula,
@@ -26,7 +28,7 @@ from searchlab.engine import (
 def bidirectional(search: Search, f: Evaluation) -> None:
     """Uniform-cost search from both ends (Nicholson 1966). It is optimal.
 
-    Those two nodes have g that add up to at most C*. So it stops when the lowest two add up to U.
+    g(u) + g(v) ≤ C*. So it stops when the lowest g of the two sides add up to U.
     """
     ahead, behind, best = _begin(search, f)
     while ahead and behind and exceeds(best, ahead.lowest + behind.lowest):
@@ -36,7 +38,7 @@ def bidirectional(search: Search, f: Evaluation) -> None:
 def bidirectional_astar(search: Search, f: Evaluation) -> None:
     """A* from both ends, each aiming at the other's start (Pohl 1971). It is within max(w, 1).
 
-    Each of those nodes has f ≤ max(w, 1)·C*. So it stops when either side's lowest f reaches U.
+    Both u and v have f ≤ max(w, 1)·C*. So it stops when either side's lowest f reaches U.
     """
     ahead, behind, best = _begin(search, f)
     while ahead and behind and may_beat(max(ahead.lowest, behind.lowest), f.of_cost(best)):
@@ -58,8 +60,8 @@ def mm(search: Search, f: Evaluation) -> None:
             lowest_g = g_ahead.exact_lowest + g_behind.exact_lowest
             if not exceeds(best, max(lowest_f, lowest_g + search.cheapest_step)):
                 break
-        is_level = ahead.lowest == behind.lowest
-        goes_back = _has_fewer(behind, ahead) if is_level else behind.lowest < ahead.lowest
+        is_tied = ahead.lowest == behind.lowest
+        goes_back = _has_fewer(behind, ahead) if is_tied else behind.lowest < ahead.lowest
         best = _expand(search, ahead, behind, goes_back, best)
 
 
@@ -71,8 +73,8 @@ class _MeetInTheMiddle(Formula):
 def nbs(search: Search) -> None:
     """Near-optimal bidirectional search (Chen et al. 2017). If h is admissible, it is optimal.
 
-    A path through u and v costs at least max(fF(u), fB(v), gF(u) + gB(v)), which for those two nodes
-    is at most C*. It expands a pair within a limit on that, and raises the limit when there is none.
+    A path through u and v costs at least max(fF(u), fB(v), gF(u) + gB(v)), which is at most C*.
+    It expands a pair for which that is within a limit, and raises the limit when there is none.
     """
     ahead, behind = search.ready_list(), search.backward().ready_list()
     best, limit = _push_roots(search, ahead, behind), 0.0
@@ -89,7 +91,7 @@ def nbs(search: Search) -> None:
 def bae(search: Search) -> None:
     """BAE* (Sadhukhan 2013), by f plus the known error of the other side's h. It needs a consistent h.
 
-    Then the priorities of those two nodes add up to at most 2·C*. So it stops when the mean of the
+    Then the priorities of u and v add up to at most 2·C*. So it stops when the mean of the
     lowest two reaches U.
     """
     forward, backward = search, search.backward()
@@ -151,10 +153,10 @@ def _expand(search: Search, ahead: Any, behind: Any, goes_back: bool, best: floa
 @inline
 def _meet(search: Search, node: Node, other: Search, best: float) -> float:
     """The new U, which is lower if the other side knows a good way on from the node's state."""
-    twin = other.find(node)
-    if twin is not None and exceeds(best, node.exact_g + twin.exact_g):
-        search.met(node, twin)
-        return node.exact_g + twin.exact_g
+    counterpart = other.find(node)
+    if counterpart is not None and exceeds(best, node.exact_g + counterpart.exact_g):
+        search.met(node, counterpart)
+        return node.exact_g + counterpart.exact_g
     return best
 
 
@@ -163,7 +165,6 @@ def _has_fewer(open: Any, other: Any) -> bool:
     return open.graph.open_count < other.graph.open_count
 
 
-_COUNTERS = "peak_open peak_stored reopened"
 ALGORITHMS = (
     Algorithm(
         "bidirectional",
@@ -171,7 +172,7 @@ ALGORITHMS = (
         bidirectional,
         uses="ties",
         evaluation=lambda task, variant: Evaluation.weighted(0.0, variant.ties),
-        counters=_COUNTERS,
+        counters=GRAPH_COUNTERS,
         bound=optimal,
         two_way=True,
     ),
@@ -181,7 +182,7 @@ ALGORITHMS = (
         bidirectional_astar,
         uses="heuristic w ties",
         evaluation=lambda task, variant: Evaluation.weighted(variant.w, variant.ties),
-        counters=_COUNTERS,
+        counters=GRAPH_COUNTERS,
         bound=within_w,
         two_way=True,
     ),
@@ -191,7 +192,7 @@ ALGORITHMS = (
         mm,
         uses="heuristic ties",
         evaluation=lambda _, variant: Evaluation.by_formula(_MeetInTheMiddle(w=1), variant.ties),
-        counters=_COUNTERS,
+        counters=GRAPH_COUNTERS,
         bound=within_w,
         two_way=True,
         revision=2,
@@ -201,7 +202,7 @@ ALGORITHMS = (
         "near-optimal bidirectional search: expands the pair with the lowest bound",
         nbs,
         uses="heuristic",
-        counters=_COUNTERS,
+        counters=GRAPH_COUNTERS,
         bound=within_w,
         two_way=True,
     ),
@@ -210,7 +211,7 @@ ALGORITHMS = (
         "BAE*: A* from both ends, with the error of the other side's h added to f",
         bae,
         uses="heuristic",
-        counters=_COUNTERS,
+        counters=GRAPH_COUNTERS,
         bound=_optimal_if_consistent,
         two_way=True,
     ),

@@ -6,7 +6,7 @@ f ≤ w·fmin is good enough, and that leaves a choice among many nodes.
 
 import math
 
-from searchlab.engine import Algorithm, Node, Search, exceeds, inline, within_w
+from searchlab.engine import GRAPH_COUNTERS, Algorithm, Node, Search, exceeds, inline, within_w
 
 
 def focal(search: Search, w: float) -> Node | None:
@@ -79,10 +79,9 @@ def dps(search: Search, w: float) -> Node | None:
     return None
 
 
-_COUNTERS = "peak_open peak_stored reopened"
 ALGORITHMS = tuple(
     Algorithm(
-        function.__name__, summary, function, "heuristic w", counters=_COUNTERS, bound=within_w
+        function.__name__, summary, function, "heuristic w", counters=GRAPH_COUNTERS, bound=within_w
     )
     for function, summary in (
         (focal, "focal search: the fewest moves to go, among f within w of the lowest"),

@@ -6,7 +6,7 @@ from searchlab.engine import Algorithm
 class _Command(Algorithm):
     @property
     def settings(self) -> frozenset[str]:
-        """Each command has those that it names."""
+        """None in general: a command uses the settings that its text names."""
         return frozenset()
 
 

@@ -1,7 +1,16 @@
-"""Staged search."""
+"""Staged search: A* in bounded memory, at the price of completeness."""
 
 from searchlab.algorithms.weightings import check_weighting, horizon, weighted
-from searchlab.engine import Algorithm, Evaluation, InputError, Node, Search, Variant, positive
+from searchlab.engine import (
+    GRAPH_COUNTERS,
+    Algorithm,
+    Evaluation,
+    InputError,
+    Node,
+    Search,
+    Variant,
+    positive,
+)
 
 
 def staged(search: Search, f: Evaluation, capacity: int, keep: int) -> Node | None:
@@ -39,7 +48,7 @@ ALGORITHMS = (
         uses="heuristic w weighting ties",
         options={"capacity": positive, "keep": positive, "horizon": horizon},
         evaluation=weighted,
-        counters="peak_open peak_stored reopened iterations",
+        counters=f"{GRAPH_COUNTERS} iterations",
         complete=False,
         check=_check,
     ),

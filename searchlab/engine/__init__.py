@@ -5,6 +5,7 @@ An algorithm is a plain function of a `Search`. docs/own-algorithms.md shows how
 
 from searchlab.engine.compiling.kernels import inline
 from searchlab.engine.declaration import (
+    GRAPH_COUNTERS,
     Algorithm,
     Variant,
     depth_bound,
@@ -40,6 +41,7 @@ __all__ = [
     "Evaluation",
     "FAILED",
     "Formula",
+    "GRAPH_COUNTERS",
     "IF_CHEAPER",
     "IF_SHALLOWER",
     "InputError",

@@ -19,6 +19,7 @@ from searchlab.engine.task import Task
 from searchlab.errors import one_of, whole
 
 SETTINGS = ("heuristic", "w", "weighting", "ties", "reopen", "direction")
+GRAPH_COUNTERS = "peak_open peak_stored reopened"  # the counters of a search that reopens nodes
 
 
 @dataclass(frozen=True)
@@ -39,16 +40,18 @@ class Variant:
     heuristic_defaults: tuple[tuple[str, Any], ...] = field(default=(), compare=False)  # the rest
 
     def option(self, name: str) -> Any:
+        """The value of `algorithm.<name>`, or None."""
         return dict(self.options).get(name)
 
     @cached_property
     def key(self) -> str:
-        """What is null or false is left out, so that a new option keeps the old runs' ids."""
+        """Its part of a run's id. Null and false are left out, so a new option keeps the old ids."""
         given = [(key, getattr(self, key)) for key in ("algorithm", *SETTINGS)] + list(self.options)
         return json.dumps([pair for pair in given if pair[1] is not None and pair[1] is not False])
 
     @cached_property
     def columns(self) -> dict[str, Any]:
+        """The columns that describe it in a run's row."""
         settings = {key: getattr(self, key) for key in ("algorithm", *SETTINGS)}
         values = sorted(self.heuristic_parameters + self.heuristic_defaults)
         own = {f"heuristic.{name}": value for name, value in values}
@@ -56,34 +59,42 @@ class Variant:
         return {**settings, "options": options, "variant": self.label}
 
 
-# The limit on suboptimality, given what the heuristic promises and whether all moves cost the same.
+# The limit on suboptimality, given the heuristic's properties and whether all moves cost the same.
 Bound = Callable[[Variant, Properties, bool], float | None]
 Check = Callable[[str, Any], Any]  # takes a key and its value; returns the value, or raises
 
 
 def no_bound(variant: Variant, properties: Properties, equal_costs: bool) -> float | None:
+    """The `Bound` of an algorithm that guarantees nothing about the cost."""
     return None
 
 
 def optimal(variant: Variant, properties: Properties, equal_costs: bool) -> float | None:
+    """The `Bound` of an algorithm that is always optimal."""
     return 1.0
 
 
 def optimal_if_admissible(variant: Variant, properties: Properties, _: bool) -> float | None:
+    """The `Bound` of an algorithm that is optimal if its heuristic is admissible."""
     return 1.0 if properties.admissible else None
 
 
 def optimal_if_costs_are_equal(variant: Variant, _: Properties, equal_costs: bool) -> float | None:
+    """The `Bound` of an algorithm that finds the fewest moves."""
     return 1.0 if equal_costs else None
 
 
 def within_w(variant: Variant, properties: Properties, equal_costs: bool) -> float | None:
-    """A depth bound can hide a cheaper, longer solution."""
+    """The `Bound` of an algorithm that is within max(w, 1) if its heuristic is admissible.
+
+    There is none under a depth bound with unequal costs, as a longer solution may be cheaper.
+    """
     hides = variant.option("bound") is not None and not equal_costs
     return max(variant.w or 1.0, 1.0) if properties.admissible and not hides else None
 
 
 def depth_bound(key: str, value: Any) -> int | None:
+    """The check of `algorithm.bound`: a whole number, or None for no bound."""
     return None if value is None else whole(key, value)
 
 
@@ -123,7 +134,8 @@ class Algorithm:
     def settings(self) -> frozenset[str]:
         """Those of SETTINGS that it uses."""
         has_direction = self.problem_type is ProblemType.PATH and not self.two_way
-        return frozenset(self.uses.split() + ["direction"] * has_direction)
+        used = frozenset(self.uses.split())
+        return used | {"direction"} if has_direction else used
 
     @cached_property
     def compiled(self) -> Any:
@@ -150,7 +162,7 @@ class Algorithm:
         return Options(tree, reopen, lazy_from, newest_first, specialises)
 
     def arguments(self, variant: Variant) -> dict[str, Any]:
-        """For its function, by name. None stands for the function's own default."""
+        """The arguments for its function, by name. None stands for the function's own default."""
         return dict(variant.options, w=variant.w)
 
     def run(self, search: Search, variant: Variant) -> None:
@@ -158,7 +170,9 @@ class Algorithm:
         given = self.arguments(variant)
         if self.evaluation:
             given["f"] = self.evaluation(search.task, variant)
-        values = [usual if given.get(name) is None else given[name] for name, usual in self._usual]
+        values = [
+            default if given.get(name) is None else given[name] for name, default in self._defaults
+        ]
         search.run.budget.start()
         goal = self.compiled(search, *values)
         search.run.budget.stop()
@@ -166,7 +180,7 @@ class Algorithm:
             search.found(goal)
 
     @cached_property
-    def _usual(self) -> list[tuple[str, Any]]:
+    def _defaults(self) -> list[tuple[str, Any]]:
         parameters = list(inspect.signature(self.function).parameters.values())[1:]
         return [(parameter.name, parameter.default) for parameter in parameters]
 

@@ -12,7 +12,7 @@ from searchlab.engine.compiling.primitives import invoke, nearest_whole, unlikel
 from searchlab.engine.compiling.structs import Array, Floats, Struct, Words
 from searchlab.engine.space import Space
 
-_NOTHING = Callee(None)
+_NO_TERM = Callee(None)
 
 
 class Term(Struct):
@@ -24,6 +24,8 @@ class Term(Struct):
 
 
 class _Summand(Struct):
+    """One weighted term of a sum, linked to the rest of the sum."""
+
     space: Space
     term: Term
     weight: float
@@ -49,28 +51,34 @@ class Estimator(Struct):
     def of(
         space: Space, terms: Sequence[tuple[float, Term]], values: Array, is_whole: bool
     ) -> Estimator:
-        """For (weight, term) pairs. `is_whole` says that the native estimate is a whole number."""
-        first = _NOTHING
+        """The space's native estimate plus these (weight, term) pairs.
+
+        `values` is room for an unpacked state. `is_whole` says that the native estimate is always a
+        whole number.
+        """
+        first = _NO_TERM
         for weight, term in reversed(terms):
             if weight:  # 0 times an infinite term is 0
-                fields = {"weight": weight, "values": values, "is_last": first is _NOTHING}
+                fields = {"weight": weight, "values": values, "is_last": first is _NO_TERM}
                 first = Callee(
                     _Summand(space=space, term=term, rest=first, **fields).add, Words(), 0.0
                 )
-        some = first is not _NOTHING
+        has_terms = first is not _NO_TERM
         return Estimator(
-            space=space, terms=first, has_terms=some, is_incremental=is_whole and not some
+            space=space, terms=first, has_terms=has_terms, is_incremental=is_whole and not has_terms
         )
 
     def estimate(self, state: Words) -> float:
-        """In exact units."""
+        """The state's h, in exact units."""
         h = self.space.native_estimate(state)
         if not self.has_terms:
             return h
         h = invoke(self.terms, state, h)
-        # Scaling can leave an estimate a hair off the whole number that ties with a cost.
+        # Scaling can leave an estimate just off the whole number at which it ties with a cost.
         whole = nearest_whole(h)
-        if unlikely(h != whole):  # as a branch, it keeps nothing waiting
+        if unlikely(
+            h != whole
+        ):  # as a branch, so that the usual case does not wait for the rounding
             if math.isnan(h):
                 raise ValueError("the heuristic returned NaN")
             return whole if abs(h - whole) <= 1e-11 * abs(h) else h

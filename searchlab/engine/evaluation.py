@@ -33,11 +33,19 @@ TIES = {
 _NO_FORMULA = Callee(None)
 
 
+def common_denominator(*decimals: float) -> int:
+    """Of the numbers as they are written, and not as floats round them: 10 for 1.5 and 0.2."""
+    return math.lcm(*(Fraction(str(decimal)).denominator for decimal in decimals))
+
+
 @functools.lru_cache(maxsize=1024)
 def whole_multiples(*decimals: float) -> tuple[float, ...]:
-    """1 and the decimals, times their common denominator; unchanged if they are too long for that."""
-    ratios = [Fraction(1), *(Fraction(repr(decimal)) for decimal in decimals)]
-    common = math.lcm(*(ratio.denominator for ratio in ratios))
+    """1 and the decimals, scaled to whole numbers in the same ratio: 1.5 gives (2, 3).
+
+    If that would take a number above `MAX_DENOMINATOR`, they are given unscaled.
+    """
+    ratios = [Fraction(1), *(Fraction(str(decimal)) for decimal in decimals)]
+    common = common_denominator(*decimals)
     if max(ratios) * common > MAX_DENOMINATOR:
         return 1.0, *decimals
     return tuple(float(ratio * common) for ratio in ratios)
@@ -51,7 +59,7 @@ class Formula(Struct):
     scale = 1.0  # it gives f times this
 
     def evaluate(self, g: float, h: float, depth: int) -> float:
-        """For exact g and h. It never sees an infinite h, of which it might make NaN."""
+        """The f for exact g and h. It is never given an infinite h, which could lead to NaN."""
         raise NotImplementedError
 
 
@@ -67,7 +75,7 @@ class Evaluation(Struct):
     newest_first: bool
     ties_at_random: bool
     has_tie_rule: bool
-    fall: float  # of per_h, when the weight is lowered
+    fall: float  # what `lower_weight` takes off per_h
 
     def __init__(self, per_g: float, per_h: float, ties: str | None, formula: Any = None) -> None:
         """Without `ties`, the oldest of equal nodes goes first."""
@@ -94,12 +102,12 @@ class Evaluation(Struct):
     @staticmethod
     @functools.cache
     def greedy(ties: str | None = None) -> Evaluation:
-        """h alone."""
+        """f = h."""
         return Evaluation(0.0, 1.0, ties)
 
     @staticmethod
     def by_formula(formula: Formula, ties: str | None) -> Evaluation:
-        """`formula.w` says about how much more h counts than g."""
+        """f as the formula gives it. `formula.w` says about how much more h counts than g."""
         return Evaluation(formula.scale, formula.scale * formula.w, ties, formula)
 
     @property
@@ -108,7 +116,7 @@ class Evaluation(Struct):
         return self.per_h / self.per_g
 
     def lower_weight(self) -> None:
-        """By the step, but not below 1. The open lists that use it must then be refilled."""
+        """Lower w by its step, but not below 1. The open lists that use it must then be refilled."""
         self.per_h = max(self.per_h - self.fall, self.per_g)
 
     def scale(self, unit: float) -> float:
@@ -135,7 +143,10 @@ class Evaluation(Struct):
         return f
 
     def tie(self, g: float, h: float, depth: int) -> float:
-        """Among infinite estimates the cheapest goes first, so that none is reopened."""
+        """The value that orders nodes of equal f, lowest first.
+
+        Among nodes with an infinite estimate the cheapest goes first, so that none is reopened.
+        """
         if unlikely(abs(h) == math.inf):
             return g if self.has_tie_rule else 0.0
         return self.tie_per_depth * depth if self.tie_per_depth else self.tie_per_h * h + 0.0

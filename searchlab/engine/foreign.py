@@ -50,7 +50,7 @@ class UserFunction(ABC):
         self.python_seconds = 0.0
 
     def in_python(self, *args: Any) -> float:
-        """Call it as Python, and keep the time."""
+        """Call it as Python, and add the time to `python_seconds`."""
         began = time.perf_counter()
         value = self._python(*args)
         self.python_seconds += time.perf_counter() - began
@@ -66,7 +66,7 @@ class UserFunction(ABC):
 
     @abstractmethod
     def compare_again(self) -> None:
-        """The same, for the arguments that a kernel last gave it."""
+        """As `compare_at`, for the arguments that a kernel last gave it."""
 
     def _compare(self, where: str, *args: Any) -> None:
         assert self.compiled
@@ -110,14 +110,14 @@ def with_arguments(function: Function, values: Mapping[str, Any]) -> Function:
 
 
 def as_number(value: Any, source: str) -> float:
-    """`value` as a float. Text does not pass for one."""
+    """`value` as a float. Text such as '3' is refused."""
     if not hasattr(value, "__float__"):
         raise TypeError(f"{source} returned {value!r}, which is not a number")
     return float(value)
 
 
 def agree(a: float, b: float) -> bool:
-    """A sum of fractions may be rounded differently; whole numbers must be equal."""
+    """Whether two results are equal. Fractions may differ by round-off, but whole numbers may not."""
     if a.is_integer() and b.is_integer():
         return a == b
     return math.isclose(a, b, rel_tol=1e-12, abs_tol=1e-12) or (math.isnan(a) and math.isnan(b))

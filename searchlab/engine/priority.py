@@ -14,13 +14,13 @@ from searchlab.engine.task import Task
 
 
 def compile_if_marked(weighting: str) -> None:
-    """So that a sweep finds the faults of a user's priority before it starts."""
+    """Compile a user's priority now, so that a sweep finds its faults before it starts."""
     if is_marked(function := usercode.load(weighting)):
         machine_code(function, _unchanged, "ffif")
 
 
 class UserPriority(Formula):
-    """It sees costs in the problem's units, not the engine's."""
+    """An f that calls the user's function, with g and h in the problem's units."""
 
     unit: float
     address: int  # 0 unless it is marked

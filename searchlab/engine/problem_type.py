@@ -4,7 +4,7 @@ from enum import Enum
 
 
 class ProblemType(Enum):
-    """Each with the words for it, and the algorithm that it gets unless another is named."""
+    """Each has a description for messages, and the algorithm that it gets by default."""
 
     PATH = "a search for a path", "astar"
     # States are numbers. A problem's successors are its connectors, and theirs are its parts, where
@@ -18,4 +18,5 @@ class ProblemType(Enum):
 
     @property
     def has_costs(self) -> bool:
+        """Whether a solution has a cost. A game has a value instead."""
         return self is not ProblemType.GAME

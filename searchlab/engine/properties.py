@@ -4,7 +4,7 @@ from enum import IntEnum
 
 
 class Properties(IntEnum):
-    """Each implies those before it. Both real ones include h = 0 at the goals."""
+    """Each implies those before it. ADMISSIBLE and CONSISTENT include h = 0 at the goals."""
 
     NONE = 0
     ADMISSIBLE = 1

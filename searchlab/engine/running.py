@@ -21,13 +21,13 @@ _MOST_INTERPRETED_CELLS = 10_000  # one expansion of jump point search may scan 
 
 
 def execute(algorithm: Algorithm, task: Task, variant: Variant, limits: Limits) -> Ending:
-    """As machine code, which nobody listens to."""
+    """Run the search as machine code, with no events."""
     with interpreting(False), events.listening(None):
         return execute_watched(algorithm, task, variant, limits, lambda search, run: run())
 
 
 def execute_untimed(algorithm: Algorithm, task: Task, variant: Variant, limits: Limits) -> Ending:
-    """For a search whose time is not reported. If it is tiny, it does not wait for the compiler."""
+    """As `execute`, where the time is not reported. A tiny search runs as Python, without compiling."""
     most = _INTERPRETED_EXPANSIONS
     may_be_tiny = not algorithm.jumps or task.state_count <= _MOST_INTERPRETED_CELLS
     may_be_tiny &= limits.expanded is None
@@ -47,7 +47,10 @@ def execute_watched(
     limits: Limits,
     watch: Callable[[Search, Callable[[], Status]], Status],
 ) -> Ending:
-    """`watch` gets the search and a function that runs it. The search is valid until it returns."""
+    """Run the search under `watch`, which is given the search and a function that runs it.
+
+    The search's nodes can be read until `watch` returns.
+    """
     budget = Budget(limits, task.interpreted or not algorithm.is_compiled())
     columns: dict[str, Any] = {}
     with Run(task, budget, variant.seed or 0) as run:
@@ -66,11 +69,12 @@ def execute_watched(
         columns[name] = getattr(run, name)
     if "expanded_until_last_jump" in columns:
         columns["highest_f"] = run.highest_f / run.f_scale
-    if len(run.incumbents) > (columns["status"] == Status.SOLVED) or not math.isnan(
-        run.lower_bound
-    ):
+    # The one solution of a solved run is in the other columns already.
+    shown_elsewhere = 1 if columns["status"] == Status.SOLVED else 0
+    has_lower_bound = not math.isnan(run.lower_bound)
+    if len(run.incumbents) > shown_elsewhere or has_lower_bound:
         columns["incumbents"] = run.incumbents
-    if not math.isnan(run.lower_bound):
+    if has_lower_bound:
         columns["lower_bound"] = run.lower_bound
     return columns | run.more_columns | {"memory_bytes": budget.peak_bytes}, path
 

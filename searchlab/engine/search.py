@@ -55,16 +55,18 @@ class Search(SearchGraph):
     def __init__(self, task: Task, run: Run, options: Options) -> None:
         super().__init__(task, run, options)
         self.cheapest_step, self.lists = task.names.cheapest_step, list[Any]()
-        self.w, self.denominator = 1.0, 1.0  # what is known of the priorities that it will be given
+        self.w, self.denominator = 1.0, 1.0  # hints about the priorities: see `OpenList`
         self._backward: Search | None = None
 
     @staticmethod
     def on(task: Task, run: Run, options: Options) -> Search:
-        """Of the class that suits the task."""
+        """A new search, of the subclass that suits the task and the options."""
         kind = _UnitStepSearch if task.unit_steps else Search
         is_usual = not options.tree and options.reopen == "always" and task.estimator.is_incremental
         if options.specialises and is_usual:
-            kind = _usual(kind, options.lazy_from != UNLIMITED or not task.state_count)
+            kind = _with_default_options(
+                kind, options.lazy_from != UNLIMITED or not task.state_count
+            )
         return kind(task, run, options)
 
     @property
@@ -114,13 +116,13 @@ class Search(SearchGraph):
 
     def find(self, node: Node) -> Node | None:
         """This search's node with the same state as one of the other side."""
-        number = self._twin_of(node.owner, node.number)
+        number = self._counterpart_of(node.owner, node.number)
         return None if number == NONE else Node(self, number)
 
     @kernel
-    def _twin_of(self, other: SearchGraph, node: int) -> int:
+    def _counterpart_of(self, other: SearchGraph, node: int) -> int:
         if len(self.workspace) and node == other.first_fresh:
-            prefetching.fetch_twins(self, other)
+            prefetching.fetch_counterparts(self, other)
         return self.node_with(other.state_of(node))
 
     def exact_h_of(self, node: Node) -> float:
@@ -307,7 +309,7 @@ class Search(SearchGraph):
     def close(self) -> None:
         self.discount_untouched([column for each in self.lists for column in each.columns])
         super().close()
-        self.lists = []  # they refer back, and a cycle would wait for the collector
+        self.lists = []  # they refer to the search, and such a cycle would delay freeing it
 
     def _kept(self, open_list: Any) -> Any:
         self.lists.append(open_list)
@@ -321,7 +323,7 @@ class _UnitStepSearch(Search):
 
 
 @functools.cache
-def _usual(kind: Any, may_be_lazy: bool) -> Any:
+def _with_default_options(kind: Any, may_be_lazy: bool) -> Any:
     """The same class with the usual settings as constants, which makes its machine code shorter."""
     on = dict.fromkeys(("reopens", "is_incremental"), True)
     off = dict.fromkeys(("is_tree", "propagates"), False)

@@ -16,15 +16,18 @@ from searchlab.engine.compiling.structs import Floats, Numbers, Struct, Words
 
 NO_STATE = -1
 EXACT_BELOW = 2**53  # from here up, a float cannot hold every whole number
+GOLDEN_GAMMA = (
+    -0x61C8864680B583EB
+)  # 2**64 over the golden ratio, as a signed word; it mixes bits well
 
 
 class Space(Struct):
     """A problem's states and moves. A subclass defines `applicable` and `apply`, and may change the rest."""
 
     goal: Words
-    step_work = (
-        1  # for `call_for`: dealing with one of its states is as slow as with so many usual ones
-    )
+    # One of its states takes as long as so many usual ones. With a high number, `call_for` compiles
+    # even a tiny job, and a search looks at its limits sooner.
+    step_work = 1
 
     def applicable(self, state: Words, parent: Words) -> tuple[int, int]:
         """(options, count): the moves out of `state`, less the one straight back to `parent`.
@@ -34,7 +37,7 @@ class Space(Struct):
         raise NotImplementedError
 
     def nth_move(self, options: int, n: int) -> int:
-        """In the order of the rules. Like `step_cost`, it holds until the next `applicable`."""
+        """The n-th of those moves. Like `step_cost`, it is valid until the next `applicable`."""
         return options + n
 
     def step_cost(self, state: Words, move: int) -> float:
@@ -50,7 +53,7 @@ class Space(Struct):
         return 1
 
     def is_goal(self, state: Words) -> bool:
-        """In a game, whether it is over."""
+        """The goal test. In a game, whether it is over."""
         return self.same(state, self.goal)
 
     def is_dead_end(self, state: Words) -> bool:
@@ -94,7 +97,7 @@ class Space(Struct):
         for word in range(len(values)):
             values[word] = state[word]
 
-    # The engine asks for each faster way by name. A space that has none leaves these as they are.
+    # Optional speed-ups. The engine first asks whether a space has each, so most leave these alone.
 
     def filters_moves(self) -> bool:
         """Whether it defines `cheaper_moves`."""
@@ -136,7 +139,7 @@ class Space(Struct):
             target[word] = state[word]
 
     def hash(self, state: Words) -> int:
-        """Its high bits are well mixed."""
+        """A hash of the state, of which the high bits are the best mixed."""
         mixed = 0
         for word in range(self.words()):
             mixed = mix(mixed ^ state[word])
@@ -146,7 +149,7 @@ class Space(Struct):
 @inline
 def mix(word: int) -> int:
     """The hash of one word."""
-    return wrapped((word ^ word >> 29) * -0x61C8864680B583EB)  # 2**64 over the golden ratio
+    return wrapped((word ^ word >> 29) * GOLDEN_GAMMA)
 
 
 @inline

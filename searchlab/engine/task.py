@@ -42,14 +42,18 @@ class Task:
     interpreted: bool = False  # it calls Python, so a step may take any time and memory
     # Where states are numbers for objects: drop all objects but those that the argument lists.
     forget: Callable[[Callable[[], Array]], None] | None = None
-    has_slow_steps: bool = False  # an expansion may take milliseconds, although it is compiled
+    # A compiled expansion may take milliseconds, so the first look at the limits comes sooner.
+    # Unlike `Space.step_work`, this still lets a tiny job run as Python, without compiling.
+    has_slow_steps: bool = False
     opposite: Task | None = None  # from the goal to the start, if the algorithm needs that
-    user_functions: list[UserFunction] = field(default_factory=list)  # those that can be marked
+    user_functions: list[UserFunction] = field(
+        default_factory=list
+    )  # the user's heuristics and priority
     _start_estimate: float | None = None
 
     @property
     def start_estimate(self) -> float:
-        """In exact units."""
+        """The start's h, in exact units."""
         if self._start_estimate is None:
             self._start_estimate = float(self.estimates(self.start[None])[0])
         return self._start_estimate
@@ -59,11 +63,11 @@ class Task:
         return float(value) / self.unit
 
     def estimate(self, state: Array) -> float:
-        """In the user's units."""
+        """The state's h, in the user's units."""
         return self.in_units(self.estimates(state[None])[0])
 
     def estimates(self, states: Array, estimates: Array | None = None) -> Array:
-        """In exact units, for each row. They are written into `estimates`, if that is given."""
+        """The h of each row, in exact units. They are written into `estimates`, if that is given."""
         estimates = np.empty(len(states)) if estimates is None else estimates
         vectors = Words.of(np.ascontiguousarray(states)), Floats.of(estimates)
         call_for(len(states) * self.space.step_work, estimate_all, self.estimator, *vectors)

@@ -5,7 +5,6 @@ import functools
 import inspect
 import math
 from collections.abc import Callable, Iterable
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 from searchlab import usercode
@@ -14,8 +13,8 @@ from searchlab.engine.compiling.cache import described
 from searchlab.engine.compiling.frozen import Frozen
 from searchlab.engine.compiling.mark import is_marked, plain
 from searchlab.engine.counted_problem import run_on_problem
-from searchlab.engine.declaration import Algorithm, Variant, duplicates
-from searchlab.engine.evaluation import MAX_DENOMINATOR
+from searchlab.engine.declaration import GRAPH_COUNTERS, Algorithm, Variant, duplicates
+from searchlab.engine.evaluation import MAX_DENOMINATOR, common_denominator
 from searchlab.engine.nodes.graph import Options
 from searchlab.engine.properties import Properties
 from searchlab.engine.runtime.limits import UNLIMITED, Budget, Limits
@@ -68,9 +67,8 @@ class UserAlgorithm(Algorithm):
         function = usercode.load(variant.option("target"))
         if not (claims := _claims_of(function)):
             return dataclasses.replace(self, function=function)
-        counters = "peak_open peak_stored reopened"
         return dataclasses.replace(
-            self, function=function, counters=counters, bound=_bound, two_way=claims.two_way
+            self, function=function, counters=GRAPH_COUNTERS, bound=_bound, two_way=claims.two_way
         )
 
     def is_compiled(self) -> bool:
@@ -81,7 +79,7 @@ class UserAlgorithm(Algorithm):
         return Options(lazy_from=0 if is_lazy else UNLIMITED, specialises=True)
 
     def try_compiling(self, variant: Variant, make_task: Callable[[], Task]) -> None:
-        """Raises if it is marked and cannot be compiled. One problem stands for all."""
+        """Raises if it is marked and cannot be compiled. Trying one problem is enough for all."""
         if not self.is_compiled():
             return
         values = _in_order(self.function, usercode.parameters_of(variant))
@@ -117,7 +115,7 @@ class UserAlgorithm(Algorithm):
             search.give_up()  # only a graph with no open node proves that there is no path
 
     def _as_python(self, search: Search, target: str, arguments: dict[str, Any]) -> Any:
-        """It keeps the time, for the summary to suggest the mark."""
+        """Run it as Python, and note its time, so that the summary can suggest @searchlab.compiled."""
         try:
             return self.function(search, **arguments)
         finally:
@@ -138,9 +136,9 @@ def _in_order(function: Any, arguments: dict[str, Any]) -> tuple[Any, ...]:
 
 
 def _denominator(values: Iterable[Any]) -> float:
-    """Common to the short decimals among them. With it, equal priorities tie exactly."""
+    """What to scale priorities by, so that those made from these parameters tie exactly."""
     decimals = (value for value in values if isinstance(value, float) and math.isfinite(value))
-    common = math.lcm(*(Fraction(repr(value)).denominator for value in decimals))
+    common = common_denominator(*decimals)
     return float(common) if common <= MAX_DENOMINATOR else 1.0
 
 

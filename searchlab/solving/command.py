@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from searchlab.algorithms import COMMAND
-from searchlab.engine.counted_problem import SteppedProblem, followed
+from searchlab.engine.actions import SteppedProblem, followed
 from searchlab.engine.declaration import SETTINGS, Variant
 from searchlab.engine.runtime.limits import Limits, Status
 from searchlab.engine.runtime.preparation import preparing

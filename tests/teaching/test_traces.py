@@ -73,7 +73,7 @@ def test_tracing_does_not_use_up_the_time_limit():
     keys = {"depth": 16, "instance": 1, "limits": {"seconds": 0.1}}
     result = solve("tiles", "bfs", trace=1000, **keys)
     assert (result.status, len(result.steps)) == ("solved", 1000)
-    assert not kernels.mode.interprets and not events.is_heard()
+    assert not kernels.mode.interprets and not events.has_listener()
 
 
 def test_slow_code_still_meets_the_time_limit():

@@ -25,7 +25,7 @@ class ObjectCode(NamedTuple):
 
 
 class MachineCode(NamedTuple):
-    """The same, loaded."""
+    """An `ObjectCode` that has been loaded into this process."""
 
     address: int  # for compiled callers
     call: Callable[..., Any]  # for Python
@@ -33,13 +33,13 @@ class MachineCode(NamedTuple):
 
 
 def kernel(function: Callable[..., Any], args: tuple[Any, ...]) -> MachineCode:
-    """One of searchlab's own functions, for arguments of these classes."""
+    """The machine code of one of searchlab's own functions, for arguments of these classes."""
     name = f"{function.__module__}.{function.__qualname__}"
     return cached(name, described(args), lambda: compiler().compile_kernel(function, args))
 
 
 def compiler() -> Any:
-    """It is slow to import, and a warm cache never needs it."""
+    """The module `compiler`. It is imported late, as that is slow and a warm cache never needs it."""
     return importlib.import_module("searchlab.engine.compiling.compiler")
 
 
@@ -52,7 +52,7 @@ def described(value: Any) -> str:
 
 
 def cached(name: str, key: str, build: Callable[[], ObjectCode]) -> MachineCode:
-    """`build` is called once a machine for each `name` and `key`, by one process at a time."""
+    """Load the code for `name` and `key`. If it is not on disk, one process calls `build` for it."""
     with preparing("compiling"):
         file = kernel_folder() / f"{name[-80:]}-{hashlib.sha1(key.encode()).hexdigest()[:20]}.code"
         found = cache_files.find(file)
@@ -88,7 +88,10 @@ def _context() -> Any:
 
 @functools.cache
 def kernel_folder() -> Path:
-    """It is named by all of the engine's sources, by Numba's version and by the processor."""
+    """The folder of this version's machine code.
+
+    Its name is a digest of the compiled sources, Python's and Numba's versions, and the processor.
+    """
     import numba
 
     config: Any = numba.config

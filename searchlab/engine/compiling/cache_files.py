@@ -1,7 +1,7 @@
 """Finds and writes the cache's files, also in a folder that is shared, full or read-only.
 
-A file gets its name only when it is whole, so a lock only spares processes from building it twice.
-What the cache cannot take goes to a spare folder among the machine's temporary files.
+A file gets its name only when it is whole, so a lock only keeps processes from building it twice.
+What the cache cannot take goes to a fallback folder among the machine's temporary files.
 """
 
 import contextlib
@@ -24,32 +24,32 @@ from searchlab.errors import InputError
 
 
 def find(file: Path, is_good: Callable[[Path], bool] = checksum.is_intact) -> Path | None:
-    """`file` or its copy in the spare folder, whichever is intact."""
+    """`file` or its copy in the fallback folder, whichever is intact."""
     if is_good(file):
         return file
     with contextlib.suppress(OSError):
-        return spare if is_good(spare := _spare(file)) else None
+        return fallback if is_good(fallback := _fallback(file)) else None
     return None
 
 
 def build(file: Path, write: Callable[[BinaryIO], object]) -> Path:
     """Have `write` make the file, unless another process does so first. Returns where it is."""
-    with _lock(file) as is_alone:
+    with _lock(file) as is_locked:
         if found := find(file):
             return found
         try:
-            return _store(file, write, is_alone)
+            return _store(file, write, is_locked)
         except OSError as error:
             reason = error.strerror
         try:
-            spare = _store(_spare(file, create=True), write, is_alone)
+            fallback = _store(_fallback(file, create=True), write, is_locked)
         except OSError as error:
             raise InputError(
                 f"cannot write to the cache {cache_folder()} ({reason}), nor to a temporary folder "
                 f"({error}). Set SEARCHLAB_CACHE to a folder that can be written"
             ) from None
         _warn(cache_folder(), reason)
-        return spare
+        return fallback
 
 
 def warn_if_unwritable() -> None:
@@ -69,10 +69,10 @@ def _warn(folder: Path, reason: str | None) -> None:
     )
 
 
-def _store(file: Path, write: Callable[[BinaryIO], object], is_alone: bool) -> Path:
+def _store(file: Path, write: Callable[[BinaryIO], object], is_locked: bool) -> Path:
     file.parent.mkdir(parents=True, exist_ok=True)
     prefix = f"{file.name}.{socket.gethostname()[:64]}."  # a lock may hold on this node only
-    for abandoned in file.parent.glob(f"{glob.escape(prefix)}*.partial") if is_alone else ():
+    for abandoned in file.parent.glob(f"{glob.escape(prefix)}*.partial") if is_locked else ():
         abandoned.unlink(missing_ok=True)
     partial = file.with_name(f"{prefix}{uuid.uuid4().hex}.partial")
     try:
@@ -90,7 +90,7 @@ def _store(file: Path, write: Callable[[BinaryIO], object], is_alone: bool) -> P
 def _lock(file: Path) -> Iterator[bool]:
     """Yields whether a lock could be had. It ends with its process, so none is ever left behind."""
     with contextlib.ExitStack() as stack:
-        for place in (lambda: file, lambda: _spare(file, create=True)):
+        for place in (lambda: file, lambda: _fallback(file, create=True)):
             with contextlib.suppress(OSError):
                 lock = place().with_suffix(".lock")
                 lock.parent.mkdir(parents=True, exist_ok=True)
@@ -102,7 +102,7 @@ def _lock(file: Path) -> Iterator[bool]:
         yield True
 
 
-def _spare(file: Path, create: bool = False) -> Path:
+def _fallback(file: Path, create: bool = False) -> Path:
     """Its folder must be this user's alone, because code is loaded from it."""
     folder = Path(tempfile.gettempdir(), f"searchlab-cache-{os.getuid()}")
     if create:

@@ -1,4 +1,4 @@
-"""Numba's compiler, with checks that stop marked code wherever it would part from Python.
+"""Numba's compiler, with checks that stop marked code wherever it would differ from Python.
 
 Left alone, Numba wraps integers at 64 bits, gives 0 for `2 ** -4`, gives garbage for `int(inf)` and
 for a variable that was never set, overflows the stack, ignores Ctrl-C and the limits, and raises
@@ -21,9 +21,10 @@ from numba.extending import intrinsic
 
 from searchlab.engine.compiling import tuple_overloads  # noqa: F401  (marked code may use them)
 from searchlab.engine.compiling.frozen import NotCompilable
+from searchlab.engine.compiling.intrinsics import call_by_name
+from searchlab.engine.compiling.layout import WORD
 
-_WORD = llvm.IntType(64)
-_TURNS_A_POLL, _SHORT_LOOP = 1 << 14, 64
+_ITERATIONS_PER_POLL, _SHORT_LOOP = 1 << 14, 64
 _WITH_OVERFLOW = {
     operator.add: "sadd_with_overflow",
     operator.sub: "ssub_with_overflow",
@@ -113,10 +114,11 @@ class _Lower(lowering.Lower):
         super().pre_lower()
         loops = analysis.compute_cfg_from_blocks(self.blocks).loops()
         self._loop_heads = {
-            head for head, loop in loops.items()
+            head
+            for head, loop in loops.items()
             if len(loop.body & loops.keys()) > 1 or not self._is_short(self.blocks[head])
-        }  # fmt: skip
-        self._turns = cgutils.alloca_once_value(self.builder, _WORD(0))
+        }
+        self._iterations = cgutils.alloca_once_value(self.builder, WORD(0))
         self._failures: list[tuple[Any, int]] = []  # blocks that return an error, with their lines
 
     def _is_short(self, head: Any) -> bool:
@@ -146,7 +148,7 @@ class _Lower(lowering.Lower):
     def pre_block(self, block: Any) -> None:
         super().pre_block(block)
         if any(self.blocks[head] is block for head in self._loop_heads):
-            self._poll_now_and_then(self._turns)
+            self._poll_now_and_then(self._iterations)
 
     def lower_binop(self, result_type: Any, expression: Any, operation: Any) -> Any:
         signature, builder = self.fndesc.calltypes[expression], self.builder
@@ -162,7 +164,7 @@ class _Lower(lowering.Lower):
         else:
             return super().lower_binop(result_type, expression, operation)
         if not signature.return_type.signed:
-            self._stop_if(builder.icmp_signed("<", result, _WORD(0)), _OVERFLOW)
+            self._stop_if(builder.icmp_signed("<", result, WORD(0)), _OVERFLOW)
         return self.context.cast(builder, result, types.int64, result_type)
 
     def lower_call(self, result_type: Any, expression: Any) -> Any:
@@ -180,18 +182,18 @@ class _Lower(lowering.Lower):
     def _lower_call_RecursiveCall(self, *args: Any) -> Any:
         """Python's own limit on recursion protects the stack."""
         builder, nothing = self.builder, llvm.VoidType()
-        calls = cgutils.add_global_variable(
-            self.module, _WORD, self.module.get_unique_name("calls")
-        )
-        calls.linkage, calls.initializer = "internal", _WORD(0)
+        calls = cgutils.add_global_variable(self.module, WORD, self.module.get_unique_name("calls"))
+        calls.linkage, calls.initializer = "internal", WORD(0)
         self._poll_now_and_then(calls)
-        is_too_deep = self._call_c("Py_EnterRecursiveCall", cgutils.int32_t, self._text(""))
+        is_too_deep = call_by_name(
+            builder, "Py_EnterRecursiveCall", cgutils.int32_t, self._text("")
+        )
         with cgutils.if_unlikely(builder, cgutils.is_not_null(builder, is_too_deep)):
             self.call_conv.return_exc(builder)
         result, exits = self._with_exits(super()._lower_call_RecursiveCall, *args)
         for block in (*exits, builder.block):
             with builder.goto_block(block):
-                self._call_c("Py_LeaveRecursiveCall", nothing)
+                call_by_name(builder, "Py_LeaveRecursiveCall", nothing)
         return result
 
     def _with_exits(self, lower: Callable[..., Any], *args: Any) -> tuple[Any, list[Any]]:
@@ -216,12 +218,8 @@ class _Lower(lowering.Lower):
             status = convention._get_return_status(builder, error, details)
             convention.raise_error(builder, self.context.get_python_api(builder), status)
             place = self._text(code.co_name), self._text(code.co_filename), line
-            self._call_c("_PyTraceback_Add", llvm.VoidType(), *place)
+            call_by_name(builder, "_PyTraceback_Add", llvm.VoidType(), *place)
             convention.return_exc(builder)
-
-    def _call_c(self, name: str, result: Any, *args: Any) -> Any:
-        kind = llvm.FunctionType(result, [arg.type for arg in args])
-        return self.builder.call(cgutils.get_or_insert_function(self.module, kind, name), args)
 
     def _text(self, text: str) -> Any:
         return self.context.insert_const_bytes(self.module, text.encode(errors="replace") + b"\0")
@@ -238,24 +236,24 @@ class _Lower(lowering.Lower):
     def _power(self, base: Any, exponent: Any) -> Any:
         builder, compare = self.builder, self.builder.icmp_signed
         reason = "a negative power of an integer gives 0 (write 2.0 ** -n, not 2 ** -n)"
-        self._stop_if(compare("<", exponent, _WORD(0)), reason)
+        self._stop_if(compare("<", exponent, WORD(0)), reason)
         # Past 64 factors, only 0, 1 and -1 do not overflow, and they need only the parity.
-        capped = builder.or_(_WORD(64), builder.and_(exponent, _WORD(1)))
-        factors = builder.select(compare("<", exponent, _WORD(64)), exponent, capped)
-        product = cgutils.alloca_once_value(builder, _WORD(1))
+        capped = builder.or_(WORD(64), builder.and_(exponent, WORD(1)))
+        factors = builder.select(compare("<", exponent, WORD(64)), exponent, capped)
+        product = cgutils.alloca_once_value(builder, WORD(1))
         with cgutils.for_range(builder, factors):
             builder.store(self._arithmetic(operator.mul, builder.load(product), base), product)
         return builder.load(product)
 
     def _shifted(self, value: Any, places: Any, to_the_left: bool) -> Any:
         builder, compare = self.builder, self.builder.icmp_signed
-        self._stop_if(compare("<", places, _WORD(0)), "a shift was by a negative count")
-        capped = builder.select(compare("<", places, _WORD(63)), places, _WORD(63))
+        self._stop_if(compare("<", places, WORD(0)), "a shift was by a negative count")
+        capped = builder.select(compare("<", places, WORD(63)), places, WORD(63))
         if not to_the_left:
             return builder.ashr(value, capped)
         result = builder.shl(value, capped)
         lost = compare("!=", builder.ashr(result, capped), value)
-        too_far = builder.and_(compare("!=", places, capped), compare("!=", value, _WORD(0)))
+        too_far = builder.and_(compare("!=", places, capped), compare("!=", value, WORD(0)))
         self._stop_if(builder.or_(lost, too_far), _OVERFLOW)
         return result
 
@@ -267,10 +265,12 @@ class _Lower(lowering.Lower):
     def _poll_now_and_then(self, counter: Any) -> None:
         """Ends an endless loop at the run's limit. Calling Python also lets Ctrl-C act."""
         builder, python = self.builder, self.context.get_python_api(self.builder)
-        turns = builder.add(builder.load(counter), _WORD(1))
-        builder.store(turns, counter)
-        with cgutils.if_unlikely(builder, builder.icmp_signed("==", turns, _WORD(_TURNS_A_POLL))):
-            builder.store(_WORD(0), counter)
+        iterations = builder.add(builder.load(counter), WORD(1))
+        builder.store(iterations, counter)
+        with cgutils.if_unlikely(
+            builder, builder.icmp_signed("==", iterations, WORD(_ITERATIONS_PER_POLL))
+        ):
+            builder.store(WORD(0), counter)
             module = python.import_module(self._text("searchlab.engine.runtime.run"))
             with cgutils.if_unlikely(builder, cgutils.is_null(builder, module)):
                 self.call_conv.return_exc(builder)

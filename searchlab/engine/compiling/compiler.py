@@ -119,9 +119,10 @@ def _converted(kind: Any, parameter: inspect.Parameter, function: Function) -> A
     kind = kind.type if isinstance(kind, types.Optional) else kind
     if wanted is str:
         fits, words = isinstance(kind, types.StringLiteral), "text in quotes"
+    elif wanted is float:
+        fits, words = isinstance(kind, types.Integer | types.Boolean | types.Float), "a number"
     elif wanted in _NUMBERS:
-        accepted = types.Integer, types.Boolean, *[types.Float] * (wanted is float)
-        fits, words = isinstance(kind, accepted), "a number" if wanted is float else "an integer"
+        fits, words = isinstance(kind, types.Integer | types.Boolean), "an integer"
     elif isinstance(wanted, type) and issubclass(wanted, Handle):
         fits, words = issubclass(getattr(kind, "cls", object), wanted), "a node"
     else:
@@ -132,7 +133,7 @@ def _converted(kind: Any, parameter: inspect.Parameter, function: Function) -> A
 
 
 def _signature(function: Any, args: Any, keywords: Any) -> Any:
-    """Of a call, which is then ready to be lowered."""
+    """The signature of a call. It also tells Numba how to lower that call."""
     kinds, python = _parameter_types(function, args, keywords)
     result: Any
     if isinstance(function, type):
@@ -295,14 +296,10 @@ def _define_comparison(operation: Any, is_negated: bool) -> None:
     @lower_builtin(operation, HandleType, HandleType)
     def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         is_handle = isinstance(signature.args[0], HandleType)
-        a, b = (_unpacked(builder, each) if is_handle else [each] for each in args)
+        a, b = (cgutils.unpack_tuple(builder, each) if is_handle else [each] for each in args)
         pairs = (builder.icmp_unsigned("==", *pair) for pair in zip(a, b, strict=True))
         equal = functools.reduce(builder.and_, pairs)
         return builder.not_(equal) if is_negated else equal
-
-
-def _unpacked(builder: Any, handle: Any) -> list[Any]:
-    return [builder.extract_value(handle, n) for n in range(len(handle.type.elements))]
 
 
 _define_comparison(operator.eq, is_negated=False)
@@ -341,7 +338,7 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @lower_builtin("iternext", _IteratorType)
 @imputils.iternext_impl(imputils.RefType.UNTRACKED)
 def _(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
-    (source, place), kind = _unpacked(builder, args[0]), signature.args[0].source
+    (source, place), kind = cgutils.unpack_tuple(builder, args[0]), signature.args[0].source
     kinds = kind, types.int64
     after = _call(_member(kind, "after"), context, builder, kinds, [source, builder.load(place)])
     builder.store(after, place)

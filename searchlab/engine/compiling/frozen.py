@@ -62,7 +62,9 @@ class Frozen:
                 level = scope
                 for step in above:  # Numba can look into a module, whatever it stands for
                     level = vars(level.setdefault(step, types.ModuleType(step)))
-                level[name] = wrapped[plain(value)] if _is_helper(value) else _own(value)
+                level[name] = (
+                    wrapped[plain(value)] if _is_helper(value) else _with_copied_arrays(value)
+                )
             copy = copies[function]
             for name, cell in zip(copy.__code__.co_freevars, copy.__closure__ or (), strict=True):
                 cell.cell_contents = scope.get(name)
@@ -154,17 +156,19 @@ def _is_random(value: Any) -> bool:
     return any(not _RANDOM.isdisjoint(home.split(".")) for home in homes)
 
 
-def _own(value: Any) -> Any:
+def _with_copied_arrays(value: Any) -> Any:
     """Numba keeps only the address of a large array, which the user may change or free."""
     if isinstance(value, tuple):
-        return getattr(value, "_make", tuple)(map(_own, value))
+        return getattr(value, "_make", tuple)(map(_with_copied_arrays, value))
     return np.array(value, order="C") if isinstance(value, np.ndarray) else value
 
 
 def _copy(function: Any, scope: dict[str, Any]) -> Any:
     scope["__name__"] = __name__
     cells = tuple(types.CellType() for _ in function.__closure__ or ())
-    return types.FunctionType(function.__code__, scope, None, _own(function.__defaults__), cells)
+    return types.FunctionType(
+        function.__code__, scope, None, _with_copied_arrays(function.__defaults__), cells
+    )
 
 
 @functools.lru_cache(maxsize=256)

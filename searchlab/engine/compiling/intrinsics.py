@@ -30,7 +30,8 @@ def primitive(function: Any, result: Any) -> Callable[[Emitter], Emitter]:
     return define
 
 
-def _llvm(builder: Any, name: str, result: Any, *args: Any) -> Any:
+def call_by_name(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    """Emit a call of the LLVM intrinsic or C function of this name. `result` is its LLVM type."""
     kind = ir.FunctionType(result, [arg.type for arg in args])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
@@ -92,7 +93,7 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @primitive(primitives.nearest_whole, types.float64)
 def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return _llvm(builder, "llvm.rint.f64", DOUBLE, *args)
+    return call_by_name(builder, "llvm.rint.f64", DOUBLE, *args)
 
 
 def _as_lanes(context: Any, builder: Any, kinds: Any, args: Any) -> Iterator[Any]:
@@ -106,7 +107,7 @@ def _as_lanes(context: Any, builder: Any, kinds: Any, args: Any) -> Iterator[Any
 
 
 def _lane_by_lane(function: Callable[..., Any], operate: Callable[..., Any]) -> None:
-    """LLVM removes the detours through tuples."""
+    """Define an operation on lanes. They pass as tuples, which LLVM turns back into vectors."""
 
     @primitive(function, types.UniTuple(types.float64, LANES.count))
     def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -119,7 +120,7 @@ _lane_by_lane(primitives.plus, ir.IRBuilder.fadd)
 _lane_by_lane(primitives.times, ir.IRBuilder.fmul)
 _lane_by_lane(primitives.larger, lambda ir, a, b: ir.select(ir.fcmp_ordered(">", a, b), a, b))
 _lane_by_lane(primitives.smaller, lambda ir, a, b: ir.select(ir.fcmp_ordered("<", a, b), a, b))
-_lane_by_lane(primitives.magnitude, lambda ir, a: _llvm(ir, "llvm.fabs.v8f64", LANES, a))
+_lane_by_lane(primitives.magnitude, lambda ir, a: call_by_name(ir, "llvm.fabs.v8f64", LANES, a))
 
 
 @primitive(primitives.greater_bits, types.int64)
@@ -187,7 +188,7 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @primitive(primitives.unlikely, types.boolean)
 def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     condition = context.is_true(builder, signature.args[0], args[0])
-    return _llvm(builder, "llvm.expect.i1", condition.type, condition, cgutils.false_bit)
+    return call_by_name(builder, "llvm.expect.i1", condition.type, condition, cgutils.false_bit)
 
 
 @primitive(primitives.prefetch, types.none)
@@ -195,7 +196,9 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     offset = builder.mul(args[1], WORD(signature.args[0].cls.item_size))
     address = builder.gep(builder.extract_value(args[0], 0), [offset])
     to_read, into_l2, as_data = INT(0), INT(2), INT(1)
-    call = _llvm(builder, "llvm.prefetch.p0", ir.VoidType(), address, to_read, into_l2, as_data)
+    call = call_by_name(
+        builder, "llvm.prefetch.p0", ir.VoidType(), address, to_read, into_l2, as_data
+    )
     layout.tagged(builder, call, "nothing")
     return context.get_dummy_value()
 
@@ -205,8 +208,8 @@ def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return WORD(primitives.name_key(signature.args[0].literal_value))
 
 
-def _ask_python(context: Any, builder: Any, kinds: Any, args: Any, ask: Any) -> Any:
-    """`ask` gets Python's API and the arguments as objects. Gives its answer, or passes on its error."""
+def _call_python(context: Any, builder: Any, kinds: Any, args: Any, ask: Any) -> Any:
+    """Box the arguments, and have `ask` emit a call on them. An exception there is passed on."""
     python = context.get_python_api(builder)
     boxed = [
         python.unserialize(python.serialize_object(kind.literal_value))
@@ -232,17 +235,19 @@ def call_back(context: Any, builder: Any, signature: Any, args: Any, name: str) 
         python.decref(method)
         return answer
 
-    answer = _ask_python(context, builder, signature.args[1:], args[1:], ask)
+    answer = _call_python(context, builder, signature.args[1:], args[1:], ask)
     value = python.to_native_value(signature.return_type, answer).value
     python.decref(answer)
     return value
 
 
-def _define_question(function: Any, ask: Callable[..., Any]) -> None:
+def _define_python_call(function: Any, ask: Callable[..., Any]) -> None:
+    """Define a primitive that has `ask` call Python, and converts the answer to a float."""
+
     @primitive(function, types.float64)
     def _(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         python, subject = context.get_python_api(builder), builder.inttoptr(args[0], POINTER)
-        answer = _ask_python(
+        answer = _call_python(
             context,
             builder,
             signature.args[1:],
@@ -265,8 +270,8 @@ def _define_question(function: Any, ask: Callable[..., Any]) -> None:
         return value
 
 
-_define_question(primitives.call_python, lambda api, f, args: api.call_function_objargs(f, args))
-_define_question(primitives.item_of, lambda api, items, args: api.object_getitem(items, *args))
+_define_python_call(primitives.call_python, lambda api, f, args: api.call_function_objargs(f, args))
+_define_python_call(primitives.item_of, lambda api, items, args: api.object_getitem(items, *args))
 
 
 def _call_address(context: Any, builder: Any, address: Any, kinds: Any, args: Any) -> Any:

@@ -103,7 +103,10 @@ def is_not_worth_compiling(function: Any, work: int) -> bool:
 
 
 def call_for(work: int, function: Callable[..., Any], *args: Any) -> Any:
-    """Call a kernel that nobody times. `work` is about how many states it will deal with."""
+    """Call a kernel whose time is not measured: as Python at first, compiled once that pays.
+
+    `work` is about how many states this call will deal with.
+    """
     if is_not_worth_compiling(function, work):
         with interpreting():
             return function(*args)

@@ -73,7 +73,9 @@ def _described(value: Any) -> str:
         return f"({', '.join(map(_described, value))})"
     if isinstance(value, np.ndarray):
         return f"{value.dtype} {value.ndim} {value.flags}"
-    return cache.described(value) + "large" * (isinstance(value, int) and value >= 2**63)
+    if isinstance(value, int) and value >= 2**63:  # Numba gives it an unsigned type
+        return cache.described(value) + "large"
+    return cache.described(value)
 
 
 class _Unshareable(Exception):

@@ -47,7 +47,7 @@ _REASONS = {
 
 
 def build(members: Members) -> ObjectCode:
-    """Raises `NotCompilable`, with the user's line, if it cannot."""
+    """Compile the methods. Raises `NotCompilable`, with the user's line, if that cannot be done."""
     with warnings.catch_warnings(action="ignore"):
         try:  # counting references is slow, and only code that allocates needs it
             return _Builder(members, allocates=False).build()
@@ -202,9 +202,8 @@ def _attempting(answer: Any) -> Any:
         call = context.call_internal_no_propagate
         status, value = call(builder, result.fndesc, signature, args[:-1])
         raises = builder.and_(status.is_error, cgutils.is_not_null(builder, args[-1]))
-        with cgutils.if_unlikely(
-            builder, builder.or_(raises, status.is_python_exc)
-        ):  # as Ctrl-C is
+        # An exception from Python itself, such as Ctrl-C, is always passed on.
+        with cgutils.if_unlikely(builder, builder.or_(raises, status.is_python_exc)):
             context.call_conv.return_status_propagate(builder, status)
         return builder.select(status.is_error, value.type(math.nan), value)
 

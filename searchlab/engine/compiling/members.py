@@ -43,7 +43,7 @@ class Shape(NamedTuple):
 
 
 class Members:
-    """Of one instance. `digest` covers all that its machine code depends on."""
+    """The methods and data of one instance. `digest` covers all that its machine code depends on."""
 
     def __init__(self, user: Any, packing: Packing) -> None:
         self.packing, self._user = packing, user
@@ -74,28 +74,28 @@ class Members:
             for attribute, line in _reads(code, code.co_varnames[0]):
                 try:
                     self._add(attribute)
-                except _Unfit as reason:
+                except _Unsupported as reason:
                     message = f"self.{attribute} {reason}"
                     raise NotCompilable(code.co_filename, line, message) from None
         return True
 
     def _add(self, name: str) -> None:
         if not hasattr(self._user, name):
-            raise _Unfit("is not defined")
+            raise _Unsupported("is not defined")
         if name not in self.fields and not self._add_method(name):
             value = getattr(self._user, name)
             self.fields[name] = len(self._words), (shape := self._shape([value]))
             self._words += self._stored(value, shape)
 
     def _shape(self, values: list[Any]) -> Shape:
-        """One that fits them all."""
+        """One shape that fits all these values."""
         kinds = set(map(_kind, values)) or {"int"}
         if kinds <= {"bool", "int", "float"}:
             return Shape(next(kind for kind in ("float", "int", "bool") if kind in kinds))
         if kinds == {"array"} and len({(each.dtype, each.ndim) for each in values}) == 1:
             return Shape("array", dtype=values[0].dtype.name, dimensions=values[0].ndim)
         if kinds != {"tuple"}:
-            raise _Unfit("has items of different types")
+            raise _Unsupported("has items of different types")
         items, (length, *others) = list(itertools.chain(*values)), set(map(len, values))
         is_short = 0 < length <= _SHORT or length == self.packing.length
         if is_short and not others and {"tuple", "array"}.isdisjoint(map(_kind, items)):
@@ -109,7 +109,7 @@ class Members:
             return [int(np.float64(value).view(np.int64))]
         if not shape.items:
             if not -(2**63) <= int(value) < 2**63:
-                raise _Unfit(f"has the integer {value}, which does not fit in 64 bits")
+                raise _Unsupported(f"has the integer {value}, which does not fit in 64 bits")
             return [int(value)]
         items = zip(value, itertools.cycle(shape.items))
         words = [word for item in items for word in self._stored(*item)]
@@ -122,7 +122,7 @@ class Members:
         return array.ctypes.data
 
 
-class _Unfit(Exception):
+class _Unsupported(Exception):
     """Why an attribute cannot be compiled."""
 
 
@@ -135,7 +135,7 @@ def _kind(value: Any) -> str:
     for kind, classes in numbers.items():
         if isinstance(value, classes):
             return kind
-    raise _Unfit(
+    raise _Unsupported(
         f"holds a value of type {type(value).__name__}, and compiled code can read only "
         "numbers, tuples and NumPy arrays of numbers"
     )

@@ -16,6 +16,8 @@ LARGEST = 2**63 - 1  # an entry that fills its word is XORed with this, so that 
 
 @dataclass(frozen=True)
 class Packing:
+    """The layout of the states of one compiled problem."""
+
     length: int | None  # None if a state is an integer
     values: int | None  # if given, every entry is in range(values)
 
@@ -38,7 +40,7 @@ class Packing:
 
     @property
     def form(self) -> str:
-        """In words."""
+        """What a state must be, as text for a message."""
         return f"a tuple of {self.length} integers" if self.length else "an integer"
 
     @property
@@ -48,7 +50,7 @@ class Packing:
 
     @cached_property
     def bits(self) -> int:
-        """Of an entry."""
+        """The number of bits of an entry."""
         return max(1, (self.values - 1).bit_length()) if self.values else 64
 
     @cached_property
@@ -59,12 +61,12 @@ class Packing:
 
     @cached_property
     def words(self) -> int:
-        """A packed state has a bit to spare, so that it cannot be NO_STATE."""
+        """The number of words of a state. There is always a spare bit, so that it cannot be NO_STATE."""
         used = self.places[-1][0] + 1
         return used + (self.values == 1 << self.bits and len(self.places) * self.bits == 64 * used)
 
     def fault(self, state: Any) -> str | None:
-        """Why `state` cannot be stored."""
+        """Why `state` cannot be stored; None if it can."""
         entries = state if self.length else (state,)
         has_length = type(entries) is tuple and len(entries) == len(self.places)
         if not (has_length and all(isinstance(e, Integral | np.bool_) for e in entries)):
@@ -82,7 +84,7 @@ class Packing:
         return np.array(words, np.uint64).view(np.int64)
 
     def decode(self, row: Array) -> Any:
-        """The reverse."""
+        """The state that `encode` turned into these words."""
         words, mask = row.tolist(), (1 << self.bits) - 1
         entries = [
             words[word] >> bit & mask if self.values else words[word] ^ LARGEST

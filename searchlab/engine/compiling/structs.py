@@ -82,30 +82,38 @@ class Vector[Item](ctypes.Structure):
 
 
 class Words(Vector[int]):
+    """Signed integers of 64 bits."""
+
     item = ctypes.c_int64
 
 
 class Numbers(Vector[int]):
-    """Of nodes, say."""
+    """Unsigned integers of 32 bits, such as the numbers of nodes."""
 
     item = ctypes.c_uint32
 
 
 class Ints(Vector[int]):
-    """Of 32 bits, with a sign."""
+    """Signed integers of 32 bits."""
 
     item = ctypes.c_int32
 
 
 class Shorts(Vector[int]):
+    """Unsigned integers of 16 bits."""
+
     item = ctypes.c_uint16
 
 
 class Bytes(Vector[int]):
+    """Unsigned integers of 8 bits."""
+
     item = ctypes.c_uint8
 
 
 class Floats(Vector[float]):
+    """Floats of 64 bits."""
+
     item = ctypes.c_double
 
 
@@ -129,7 +137,7 @@ else:
 
 
 def _annotations(members: dict[str, Any]) -> dict[str, Any]:
-    """Of a class that is about to be made, and that they may name."""
+    """The annotations of a class that is about to be made. They may name the class itself."""
     annotate = annotationlib.get_annotate_from_class_namespace(members)
     lenient = annotationlib.Format.FORWARDREF
     return annotationlib.call_annotate_function(annotate, lenient) if annotate else {}

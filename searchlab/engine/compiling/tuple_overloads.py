@@ -13,7 +13,7 @@ intrinsic: Any = extending.intrinsic  # its annotations count the typing context
 
 
 def is_integer(kind: Any) -> bool:
-    """Whether Python could use a value of this type as one."""
+    """Whether Python could use a value of this Numba type as an integer."""
     return isinstance(kind, types.Integer | types.Boolean)
 
 

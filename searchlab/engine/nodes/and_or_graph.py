@@ -24,6 +24,8 @@ UNSEEN, UNSOLVED, SOLVED, FAILED = range(4)
 
 
 class AndOrNode(Record):
+    """A problem (an OR node) or a connector (an AND node)."""
+
     q: float  # the least that it can cost, as far as is known
     infinities: float  # how many infinite estimates went into q; the fewer, the better
     status: int
@@ -37,7 +39,7 @@ class AndOrNode(Record):
 
 
 class Arc(Record):
-    """To a connector, it has the connector's own cost; to a part, how often the part occurs."""
+    """An arc to a connector has the connector's own cost. One to a part has how often the part occurs."""
 
     tail: int
     head: int
@@ -54,7 +56,7 @@ class Arcs(Vector[Arc]):
 
 
 class AndOrGraph(Struct):
-    """A new problem's q is w·h."""
+    """The explicit graph of AO*. A problem that has just been generated has q = w·h."""
 
     run: Run
     space: Space
@@ -63,7 +65,7 @@ class AndOrGraph(Struct):
     nodes: AndOrNodes
     arcs: Arcs
     arc_count: int
-    spare: Words  # states: nobody, a node's, and its child's
+    spare: Words  # three states: NO_STATE, a node's, and its child's
     root: int
     w: float
 
@@ -77,9 +79,9 @@ class AndOrGraph(Struct):
         run.parts.append(self)
         run.check_after(min(run.next_check, 256))  # one step may revise the whole graph
 
-    def meet_root(self) -> None:
+    def generate_root(self) -> None:
         """Give the start its status and its estimate."""
-        self._meet(self.root)
+        self._generate(self.root)
 
     def expand(self, tip: int) -> None:
         """Generate a problem's connectors and their parts. All of them wait to be revised."""
@@ -102,7 +104,7 @@ class AndOrGraph(Struct):
         return node
 
     def revised(self, node: int, has_changed: bool) -> None:
-        """If it has changed, the nodes just above it wait to be revised."""
+        """Say that a node has been revised. If it has changed, its parents wait to be revised."""
         use = self.nodes[node].last_use if has_changed else 0
         while use:
             self._enqueue(self.arcs[use].tail, -self.nodes[self.arcs[use].tail].level)
@@ -111,7 +113,7 @@ class AndOrGraph(Struct):
 
     @in_python
     def report(self) -> None:
-        """The marked solution graph is the answer."""
+        """Report the marked solution graph as the answer."""
         self.run.report(self.nodes[self.root].q, self._solution)
         events.solution(Node(self, self.root), None)
 
@@ -145,11 +147,11 @@ class AndOrGraph(Struct):
             if not self.nodes[node].is_connector:
                 head.is_connector = True
             elif head.status == UNSEEN:
-                self._meet(arc.head)
+                self._generate(arc.head)
         self.arc_count = first + count
         self.nodes[node].begin, self.nodes[node].end = first, first + count
 
-    def _meet(self, problem: int) -> None:
+    def _generate(self, problem: int) -> None:
         state, node = self.spare.part(2, 1), self.nodes[problem]
         self.run.peak_stored += 1
         if self.space.is_goal(state):

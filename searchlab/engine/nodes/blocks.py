@@ -18,13 +18,17 @@ _NOTES = _STACK
 _LANES, _LANE_NOTES, _CHILDREN, _CHILD_NOTES, COUNTING_WORDS = (
     2 * _STACK + n * (_BLOCK + 8) for n in range(5)
 )
-# Beside its state a node has a note: from the top, its slack, its depth and the space's info.
+# Beside its state a node has a *note*, one word. From the high bits down, that holds its slack (how far
+# its f is under the bound), its depth and the space's `block_info`.
 _SLACK_AT, _DEPTH_AT, _FIELD = 32, 16, 0xFFFF
 _MAX_SLACK = 1 << 30
-_NOTHING = 1 << 40  # more than any slack
+_NO_EXCESS = 1 << 40  # more than any slack
 
-IN_CACHE = 30_000  # the newest nodes
+IN_CACHE = 30_000  # so many of the newest nodes are likely still in the processor's cache
+# For prefetching: the subtrees in a batch; how many before its end the next batch is fetched; the most
+# states listed for a batch; and by how many states a look-up's second fetch trails its first.
 _BATCH, _LEAD, _LISTED, _DELAY = 160, 3, 4096, 32
+# The places in the workspace where `prefetch_subtrees` keeps its progress between calls.
 _LATEST, _CURSOR, _DUE, _COUNT, _ROOTS = range(COUNTING_WORDS, COUNTING_WORDS + 5)
 PREFETCHING_WORDS = _ROOTS + _BATCH + _LISTED
 
@@ -51,7 +55,7 @@ class BlockSpace(Space):
         """
         (slack, fall, rise), goal = contour, self.goal[0]
         self._place(state, parent, slack, 0, workspace)
-        top, expanded, generated, excess, height = 1, 0, 0, _NOTHING, 0
+        top, expanded, generated, excess, height = 1, 0, 0, _NO_EXCESS, 0
         while top:
             size, top = self._take_block(top, workspace)
             expanded += size
@@ -64,7 +68,7 @@ class BlockSpace(Space):
                 return False, expanded, 0, 0, 0
             totals = top, generated, excess
             top, generated, excess = self._step_block(workspace, size, (fall, rise), totals)
-        return True, expanded, generated, 0 if excess == _NOTHING else excess, height
+        return True, expanded, generated, 0 if excess == _NO_EXCESS else excess, height
 
     def prefetch_subtrees(self, graph: Any, links: Numbers, node: int) -> None:
         """A* works down a chain of old nodes, and expands all that lies below each while h falls.
@@ -93,7 +97,7 @@ class BlockSpace(Space):
             coming = notes.part(_ROOTS + _BATCH, _LISTED)
             for n in range(self._list_falling(_BATCH, notes, coming)):
                 graph.index.prefetch_home(mix(coming[n]))
-                graph.index.prefetch_rivals(graph, mix(coming[max(n - _DELAY, 0)]))
+                graph.index.prefetch_candidates(graph, mix(coming[max(n - _DELAY, 0)]))
             notes[_DUE], notes[_COUNT] = notes[_ROOTS + _BATCH - _LEAD], 0
 
     def _list_falling(self, top: int, workspace: Words, states: Words) -> int:
@@ -104,7 +108,7 @@ class BlockSpace(Space):
             for lane in range(size):
                 states[count + lane] = workspace[_LANES + lane]
             count += size
-            top = self._step_block(workspace, size, (0, 1), (top, 0, _NOTHING))[0]
+            top = self._step_block(workspace, size, (0, 1), (top, 0, _NO_EXCESS))[0]
         return count
 
     def _place(self, state: Words, parent: Words, slack: int, row: int, workspace: Words) -> None:
@@ -137,7 +141,7 @@ class BlockSpace(Space):
             )
             slack = (note >> _SLACK_AT) - (fall if falls else rise)
             generated += exists
-            excess = min(excess, -slack if exists & (slack < 0) else _NOTHING)
+            excess = min(excess, -slack if exists & (slack < 0) else _NO_EXCESS)
             depth = (note & _FIELD << _DEPTH_AT) + (1 << _DEPTH_AT)
             workspace[_CHILDREN + lane] = child
             workspace[_CHILD_NOTES + lane] = slack << _SLACK_AT | depth | info if exists else -1

@@ -43,11 +43,11 @@ class DistanceTable(Term):
         return self.values[self.index.locate(self.space, self.words, state)[0]]
 
     def rows(self) -> Array:
-        """Those that hold a state."""
+        """The rows that hold a state."""
         return np.flatnonzero(~np.isnan(self.distances))[1:]
 
     def goal_rows(self) -> Array:
-        """Those that hold a goal."""
+        """The rows that hold a goal."""
         rows = self.rows()
         goals = np.empty(len(rows), np.uint8)
         self._test_goals(Words.of(rows), Bytes.of(goals))

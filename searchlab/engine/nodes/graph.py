@@ -84,20 +84,20 @@ class SearchGraph(NodeTable):
 
     @kernel
     def root_number(self) -> int:
-        """The root is made when it is first asked for."""
+        """The root's number. The root is made when it is first asked for."""
         if self.size <= 1:
             if not self.size:
                 self.make_tables()
-            self.plant_nobody()
+            self.fill_sentinel_row()
             self.first_fresh, self.selected = 1, NONE
             self.fresh_estimates[0] = self._estimate(1)
             self._admit(1, 0.0, 0, NONE, IF_CHEAPER, False)
-            self._count_in(1)
+            self._count_new(1)
         return 1
 
     @kernel
     def h_of(self, node: int) -> float:
-        """In exact units."""
+        """The node's h, in exact units."""
         if node >= self.first_fresh:
             return self.fresh_estimates[node - self.first_fresh]
         return self.selected_h if node == self.selected else self._estimate(node)
@@ -113,7 +113,9 @@ class SearchGraph(NodeTable):
         return self.space.is_dead_end(self.state_of(node))
 
     def next_child(self, node: int, end: int) -> int:
-        """From `node` on, the first of an expansion's nodes that is one for OPEN."""
+        """The first of an expansion's nodes from `node` on, passing over those that only propagate
+        a g.
+        """
         if unlikely(self.propagates):
             while node < end and self.statuses[node] != OPEN:
                 node += 1
@@ -121,7 +123,7 @@ class SearchGraph(NodeTable):
 
     @kernel
     def node_with(self, state: Words) -> int:
-        """NONE if no node holds this state."""
+        """The node that holds this state, or NONE."""
         return self.index.locate(self.space, self.states, state)[0]
 
     @kernel
@@ -210,7 +212,7 @@ class SearchGraph(NodeTable):
                 child_h = self.estimator.estimate(row)
             self.fresh_estimates[child - self.first_fresh] = child_h
             child += 1
-        self._count_in(child - self.size)
+        self._count_new(child - self.size)
         return generated
 
     def _admit(
@@ -227,7 +229,11 @@ class SearchGraph(NodeTable):
         return status != REPLACED
 
     def _enter(self, node: int, g: float, depth: int, replace: int, is_cheaper: bool) -> int:
-        """Its status: REPLACED if it gives way to a known node. Otherwise it goes into the index."""
+        """Look for a duplicate, and give the node's status.
+
+        It is REPLACED if a known node with its state is kept. Otherwise the node goes into the
+        index.
+        """
         old, place = self.index.locate(self.space, self.states, self.state_of(node))
         status = OPEN
         if old != NONE or not self.index.is_hashed:  # on a map, no branch could be predicted
@@ -286,8 +292,8 @@ class SearchGraph(NodeTable):
         self.open_count += change
         self.run.open += change
 
-    def _count_in(self, admitted: int) -> None:
-        """As new and open. `_enter` has taken off those that are not."""
+    def _count_new(self, admitted: int) -> None:
+        """Count so many nodes as new and open. `_enter` has subtracted those that are not."""
         run = self.run
         self.size += admitted
         self._count_open(admitted)
@@ -300,7 +306,7 @@ class SearchGraph(NodeTable):
     @set_up
     @in_python
     def make_tables(self) -> None:
-        """Unless they have been made."""
+        """Allocate the node table, unless that has been done."""
         if not self.size:
             self.allocate()
             self.run.memory.resize(self.fresh_estimates, 64)
@@ -337,11 +343,11 @@ class SearchGraph(NodeTable):
                 break
             first, node = self.size, sign * heapq.heappop(waiting)[1]
             if self.statuses[node] == PROPAGATING:
-                self._pass_on(node)
+                self._propagate_from(node)
         self.has_to_propagate = False
 
     @kernel
-    def _pass_on(self, node: int) -> None:
+    def _propagate_from(self, node: int) -> None:
         self.statuses[node] = CLOSED
         self._add_children(node, IF_CHEAPER, False)
         events.propagated(Node(self, node))

@@ -21,8 +21,10 @@ from searchlab.engine.space import Space
 Place = tuple[int, int, int]  # a group's first slot, a position in it, and a byte of hash
 _GROUP_SLOTS = 16  # a cache line
 _CAPACITY, _NODES_AT = 12, 4
-_NODES_A_GROUP = 8  # on average, before the table grows
-_spare_slots: list[Numbers] = []  # zeroed, as a large map's index costs more than a query
+_NODES_PER_GROUP = 8  # on average, before the table grows
+_spare_slots: list[
+    Numbers
+] = []  # reused, as zeroing a large map's index takes longer than a search
 
 
 class Index(Struct):
@@ -47,8 +49,8 @@ class Index(Struct):
     def prefetch_home(self, hashed: int) -> None:
         """Start fetching what `locate` reads first, for the state with this hash."""
 
-    def prefetch_rivals(self, graph: Any, hashed: int) -> None:
-        """Start fetching what it reads next."""
+    def prefetch_candidates(self, graph: Any, hashed: int) -> None:
+        """Start fetching what `locate` reads next: the first node that may hold that state."""
 
 
 class HashIndex(Index):
@@ -59,10 +61,13 @@ class HashIndex(Index):
     """
 
     def allocate(self, memory: Memory, nodes: int, is_filled_late: bool) -> None:
-        """Empty, with room for more than `nodes`. One that fills slowly may fill further."""
-        groups = 1 << (nodes // _NODES_A_GROUP).bit_length()
+        """Make it empty, with room for more than `nodes`.
+
+        `is_filled_late` says that duplicates are checked lazily, and allows a higher load.
+        """
+        groups = 1 << (nodes // _NODES_PER_GROUP).bit_length()
         memory.allocate(self.slots, groups * _GROUP_SLOTS)
-        self.room = groups * (_NODES_A_GROUP + 2 * is_filled_late)
+        self.room = groups * (_NODES_PER_GROUP + 2 * is_filled_late)
 
     def locate(self, space: Space, states: Words, state: Words) -> tuple[int, Place]:
         header, hashed = as_bytes(self.slots), space.hash(state)
@@ -83,7 +88,7 @@ class HashIndex(Index):
         if is_new:
             # All move up one. Writing to the first free place would hold up every later load until
             # the group had arrived, since only then would that place be known.
-            # Each move is a whole number of vectors; what they carry too far, the new node covers.
+            # The shifts move whole vector registers, and so spoil one slot: that of the new node.
             shift_up(slots, group + _NODES_AT - 1, _CAPACITY)
             shift_up(as_bytes(slots), 4 * group, 4 * _NODES_AT)
             as_bytes(slots)[4 * group] = tag
@@ -99,7 +104,7 @@ class HashIndex(Index):
     def prefetch_home(self, hashed: int) -> None:
         prefetch(self.slots, self._home(hashed))
 
-    def prefetch_rivals(self, graph: Any, hashed: int) -> None:
+    def prefetch_candidates(self, graph: Any, hashed: int) -> None:
         group = self._home(hashed)
         matches = equal_bytes(as_bytes(self.slots), 4 * group, self._tag(hashed))
         if matches:
@@ -122,7 +127,7 @@ class DirectIndex(Index):
     is_hashed = False
 
     def borrow(self, memory: Memory, states: int) -> None:
-        """Empty slots, to be given back empty."""
+        """Take empty slots, reusing those of an earlier search if they fit."""
         memory.charge(states * Numbers.item_size)
         self._borrowed = _spare_slots.pop() if _spare_slots else Numbers()
         if self._borrowed.length != states:
@@ -130,7 +135,7 @@ class DirectIndex(Index):
         self.slots, self.room = self._borrowed, UNLIMITED
 
     def give_back(self) -> None:
-        """For the next search."""
+        """Keep the slots, which must be empty again, for the next search."""
         _spare_slots.append(self._borrowed)
         del _spare_slots[:-2]
 

@@ -14,7 +14,7 @@ from searchlab.engine.runtime import events
 
 
 class Position(Record):
-    """Values are MAX's."""
+    """A node on the line of play. Its values are for MAX."""
 
     value: float
     alpha: float
@@ -46,27 +46,22 @@ class LineOfPlay(Path):
         self.after_growing()
         self.run.memory.resize(self.lines, self.states.length)
         root = self.positions[1]
-        root.value, root.alpha, root.beta, root.begin, root.end = (
-            math.nan,
-            -math.inf,
-            math.inf,
-            0,
-            0,
-        )
+        root.value, root.alpha, root.beta = math.nan, -math.inf, math.inf
+        root.begin = root.end = 0
 
     @property
     def depth(self) -> int:
-        """Of the current node."""
+        """The depth of the current node."""
         return self.row - 1
 
     @property
     def position(self) -> Position:
-        """Of the current node."""
+        """The values of the current node."""
         return self.positions[self.row]
 
     @property
     def has_untried_move(self) -> bool:
-        """At the current node."""
+        """Whether the current node has a move left to try."""
         return self.frames[self.row].next < self.frames[self.row].end
 
     def is_over(self) -> bool:
@@ -110,12 +105,8 @@ class LineOfPlay(Path):
         self.row = row + 1
         child, below = self.frames[row + 1], self.position
         child.next = child.end = frame.end
-        below.alpha, below.beta, below.begin, below.end = (
-            above.alpha,
-            above.beta,
-            above.end,
-            above.end,
-        )
+        below.alpha, below.beta = above.alpha, above.beta
+        below.begin = below.end = above.end
         self.run.generated += 1
         self.run.peak_stored = max(self.run.peak_stored, row + 1)
         events.entered(Node(self, row + 1))
@@ -147,7 +138,7 @@ class LineOfPlay(Path):
 
     @in_python
     def report(self) -> None:
-        """The root's value and best line are the answer."""
+        """Report the root's value and best line as the answer."""
         root, start = self.positions[1], self.task.start
         line = self.lines.array[: root.end * len(start)].reshape(-1, len(start))[::-1]
         self.run.more_columns["value"] = root.value + 0.0  # never -0.0

@@ -17,6 +17,8 @@ from searchlab.engine.space import NO_STATE, Space, exceeds
 
 
 class Frame(Record):
+    """What is stored of a node on the path, apart from its state."""
+
     g: float
     h: float
     next: int  # its untried choices are choices[next:end]
@@ -28,6 +30,8 @@ class Frame(Record):
 
 
 class Choice(Record):
+    """A move out of a node on the path, with its cost and the child's h."""
+
     move: int
     cost: float
     h: float
@@ -76,15 +80,15 @@ class Path(Struct):
         return Node(self, row)
 
     def state_of(self, row: int) -> Words:
-        """Its words. They may move when the path grows."""
+        """The node's state. The view is valid only until the path grows."""
         return self.space.row(self.states, row)
 
     def g_of(self, row: int) -> float:
-        """In exact units."""
+        """The node's g, in exact units."""
         return self.frames[row].g
 
     def h_of(self, row: int) -> float:
-        """In exact units."""
+        """The node's h, in exact units."""
         return self.frames[row].h
 
     def depth_of(self, row: int) -> int:
@@ -92,7 +96,7 @@ class Path(Struct):
         return row - 1
 
     def parent_of(self, row: int) -> int:
-        """NONE for the root."""
+        """The parent's row; NONE for the root."""
         return row - 1
 
     @kernel
@@ -106,7 +110,7 @@ class Path(Struct):
         return self.space.is_dead_end(self.state_of(row))
 
     def require_room(self, row: int, count: int) -> None:
-        """For so many children of the node in `row`."""
+        """Make sure that there is room for `count` children of the node in `row`."""
         end = self.frames[row].end + count
         if unlikely((row + 1 >= len(self.frames)) | (end > len(self.choices))):
             self.grow(row + 2, end)
@@ -124,7 +128,7 @@ class Path(Struct):
 
     @in_python
     def grow(self, rows: int, choices: int) -> None:
-        """Make room for so many."""
+        """Make room for so many rows and so many choices."""
         memory = self.run.memory
         memory.enlarge(choices, self.choices)
         if rows > self.frames.length:
@@ -133,7 +137,7 @@ class Path(Struct):
             self.after_growing()
 
     def after_growing(self) -> None:
-        """There are more rows."""
+        """Called when there are more rows, for a subclass to grow its own vectors."""
 
     def path_to(self, row: int) -> Array:
         """The states from the root."""
@@ -141,7 +145,11 @@ class Path(Struct):
         return self.states.array.reshape(self.frames.length, -1)[1 : row + 1].copy()
 
     def live_states(self) -> Array:
-        """Where states are numbers for objects, a move is the number of the state that it leads to."""
+        """The states that are still needed, for `Task.forget`.
+
+        In such a task, states are numbers for objects, and a move is the number of the state that
+        it leads to.
+        """
         moves = [self.choices[n].move for n in range(self.frames[self.row].end)]
         return np.array([*self.states.array[1 : self.row + 2], *moves], np.int64)
 

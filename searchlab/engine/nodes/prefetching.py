@@ -20,7 +20,7 @@ def fetch_children(graph: Any, state: Words, options: int, count: int) -> None:
 
 
 @inline
-def fetch_twins(graph: Any, other: Any) -> None:
+def fetch_counterparts(graph: Any, other: Any) -> None:
     """The look-ups in `graph` of the other side's newest nodes, all at once."""
     for node in range(other.first_fresh, other.size):
         graph.index.prefetch_home(graph.space.hash(other.state_of(node)))

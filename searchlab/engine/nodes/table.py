@@ -27,7 +27,7 @@ _PREFETCH_DISTANCE = 96
 
 
 class NodeTable(Struct):
-    """Row NONE is `REPLACED` and infinitely dear, so that a new state needs no case of its own."""
+    """Row NONE is a sentinel: it is `REPLACED` and its g is infinite, so any new state replaces it."""
 
     run: Run
     space: Space
@@ -51,11 +51,11 @@ class NodeTable(Struct):
         self._first_rows = 0
 
     def state_of(self, node: int) -> Words:
-        """Its words. They may move when the table grows."""
+        """The node's state. The view is valid only until the table grows."""
         return self.space.row(self.states, node)
 
     def g_of(self, node: int) -> float:
-        """In exact units."""
+        """The node's g, in exact units."""
         return float(self.depths[node]) if self.has_unit_steps else self.costs[node]
 
     def depth_of(self, node: int) -> int:
@@ -63,11 +63,11 @@ class NodeTable(Struct):
         return self.depths[node]
 
     def parent_of(self, node: int) -> int:
-        """NONE for the root."""
+        """The parent's number; NONE for the root."""
         return self.parents[node]
 
     def fill_row(self, node: int, g: float, depth: int, parent: int, status: int) -> None:
-        """All but the state."""
+        """Write all of a node but its state."""
         if not self.has_unit_steps:
             self.costs[node] = g
         self.depths[node], self.parents[node], self.statuses[node] = depth, parent, status
@@ -87,7 +87,7 @@ class NodeTable(Struct):
         if not self.has_unit_steps:
             self.columns.append(self.costs)
         if isinstance(index, DirectIndex):
-            # Rows that are never touched take no memory, and growing would cost a short query dearly.
+            # Rows that are never touched take no memory, and growing would slow a short search a lot.
             affordable = max(self.run.memory.limit / 1024, _FIRST_ROWS)
             self._first_rows = int(min(2 * task.state_count + 2, _FIRST_ROWS_ON_A_MAP, affordable))
             self.grow(self._first_rows)
@@ -101,7 +101,7 @@ class NodeTable(Struct):
         if self.space.step_work > 1:  # so that the first task compiles all that a larger one needs
             self.fill_index()
 
-    def plant_nobody(self) -> None:
+    def fill_sentinel_row(self) -> None:
         """Fill row NONE."""
         self.fill_row(NONE, math.inf, MAX_NODES, NONE, REPLACED)
 
@@ -118,7 +118,7 @@ class NodeTable(Struct):
 
     @in_python
     def grow_index(self, is_filled_late: bool) -> None:
-        """The nodes hold all that the index does, so the old one goes before the new one comes."""
+        """Build a larger index from the nodes. The old one is freed first, to save memory."""
         self.index.allocate(self.run.memory, self.parents.length, is_filled_late)
         self.fill_index()
 
@@ -136,7 +136,7 @@ class NodeTable(Struct):
                 self.indexed += 1
 
     def clear_index(self) -> None:
-        """In a time that depends on the nodes, and not on the size of a map."""
+        """Empty the index, in a time that depends on the nodes and not on the size of a map."""
         slots, self.indexed = self.index.slots.array, 0
         if not self.index.is_hashed and self.size < len(slots) // 32:
             slots[self.states.array[1 : self.size]] = NONE
@@ -150,7 +150,7 @@ class NodeTable(Struct):
         return path
 
     def live_states(self) -> Array:
-        """A row for each node."""
+        """The states that are still needed, a row for each node."""
         words = len(self.task.start)
         return self.states.array[words : self.size * words].reshape(-1, words)
 

@@ -31,7 +31,7 @@ class StateValues(Struct):
         self.values[self.graph.number_of(node)] = value
 
     def clear(self) -> None:
-        """For a graph that begins again."""
+        """Forget every value, when the search graph restarts."""
         self.known = self.replacements_seen = 0
 
     @kernel

@@ -98,7 +98,7 @@ class Walk(Path):
             self.frames[row].chain = -1
 
     def after_expanding(self, row: int) -> None:
-        """For a node that is a dead end, or has been expanded."""
+        """Called for a node that has been expanded, or is a dead end."""
 
     def _begin(self) -> int:
         for row in range(self.row, 0, -1):
@@ -166,7 +166,7 @@ class Walk(Path):
                 self._remember(row)
 
     def close(self) -> None:
-        """Every move that is no longer on the path has been undone."""
+        """Count the backtracks: every move that is no longer on the path has been undone."""
         self.run.backtracks = self.run.generated - max(self.row - 1, 0)
 
 
@@ -204,19 +204,19 @@ class BoundedWalk(Walk):
     block_slack: int  # subtrees with no more slack are likely small enough to count in blocks
     workspace: Words
     max_expanded: int
-    is_heard: bool
+    is_traced: bool
 
     def __init__(self, search: Any, f: Evaluation, max_depth: int, may_count: bool = True) -> None:
         super().__init__(search, max_depth, not search.task.long_cycles)
-        self.per_g, self.per_h, self.is_heard = f.per_g, f.per_h, events.is_heard()
+        self.per_g, self.per_h, self.is_traced = f.per_g, f.per_h, events.has_listener()
         self.max_expanded, self.run.f_scale = self.run.budget.max_expanded, f.scale(self.unit)
         is_whole = f.per_h.is_integer() and f.per_h <= 100_000 and self.estimator.is_incremental
-        is_plain = max_depth == UNLIMITED and not (self.checks_ancestors or self.is_heard)
+        is_plain = max_depth == UNLIMITED and not (self.checks_ancestors or self.is_traced)
         if may_count and is_whole and is_plain and self.space.steps_in_blocks():
             self.run.memory.resize(self.workspace, COUNTING_WORDS)
 
     def f_of(self, g: float, h: float) -> float:
-        """For exact g and h."""
+        """The f for exact g and h."""
         return self.per_g * g + weighted(self.per_h, h)
 
     def count_in_blocks(self, row: int, f: float, limit: float) -> tuple[bool, float]:
@@ -251,7 +251,7 @@ class ContourWalk(BoundedWalk):
     next_limit: float  # the lowest f past the limit; NaN if there was none
 
     def within(self, limit: float) -> ContourWalk:
-        """Itself, ready for a loop under this limit."""
+        """Set the limit on f, and give the walk itself to loop over."""
         self.limit, self.next_limit, self.run.highest_f = limit, math.nan, limit
         self.block_slack = max(self.block_slack, 0)
         return self
@@ -259,7 +259,7 @@ class ContourWalk(BoundedWalk):
     def is_wanted(self, row: int) -> bool:
         f = self.f_of(self.frames[row].g, self.frames[row].h)
         is_over = exceeds(f, self.limit)
-        if (self.checks_ancestors or self.is_heard or not is_over) and not self.enter(row):
+        if (self.checks_ancestors or self.is_traced or not is_over) and not self.enter(row):
             return False
         if is_over:
             self._note_cut(f)

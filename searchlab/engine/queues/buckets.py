@@ -19,11 +19,12 @@ class Buckets(Heap):
     """A row of buckets for each priority, with one bucket for each tie."""
 
     tops: Numbers  # the newest entry of each bucket
-    filled: Words  # by row: a bit a tie
+    filled: Words  # for each row, a bit for each bucket that holds an entry
     row: int  # no row before this one holds an entry
-    held: int
+    held: int  # entries in the buckets
 
     def __init__(self, memory: Memory, newest_first: bool, span: float) -> None:
+        """It has no use for `span`, which it takes so that it is made as a `Calendar` is."""
         super().__init__(memory, newest_first)
         memory.allocate(self.tops, _ROWS * _TIES)
         memory.allocate(self.filled, _ROWS)

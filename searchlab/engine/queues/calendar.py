@@ -17,7 +17,7 @@ from searchlab.engine.queues.heap import STACK, Heap, Key, Keys
 from searchlab.engine.runtime.memory import Memory
 
 _BUCKETS = 4096
-_CROWDED = 96  # from this size, a bucket is too large to sort by insertion alone
+_COUNTING_SORT_FROM = 96  # from this size, a bucket is too large to sort by insertion alone
 _NEVER = (1 << 63) - 1
 
 
@@ -34,13 +34,13 @@ class Calendar(Heap):
     """The ring covers at least `span` of priority."""
 
     heads: Numbers  # of each bucket's chain
-    sizes: Bytes  # of each bucket, up to 255; then 16 empty ones, for a search to run into
+    sizes: Bytes  # of each bucket, up to 255; then 16 zeros, as 16 are read at a time
     priorities: _Priorities  # by entry
-    unsorted: Keys  # for sorting a crowded bucket
+    unsorted: Keys  # room for the counting sort of a large bucket
     bins: Numbers
     today: int  # the last bucket emptied
     waiting: int  # entries in the ring
-    rounder: float  # the floats just above it are a day apart
+    rounder: float  # added to a priority, it rounds that to a day: see `_day`
 
     def __init__(self, memory: Memory, newest_first: bool, span: float) -> None:
         rounder = math.ldexp(2.0**52 / _BUCKETS, min(math.frexp(span)[1], 900))
@@ -79,7 +79,11 @@ class Calendar(Heap):
             self._empty_bucket(self.today & _BUCKETS - 1, owner)
 
     def _day(self, priority: float) -> int:
-        """It never falls as the priority rises, but for negative days, which are all in the past."""
+        """The day of a priority, read from the bits of a float that is so large that it counts
+        days.
+
+        A higher priority never has an earlier day, except among negative days, which are all past.
+        """
         return bits_of(priority + self.rounder)
 
     def _next_filled_day(self) -> int:
@@ -93,7 +97,7 @@ class Calendar(Heap):
 
     def _empty_bucket(self, bucket: int, owner: Any) -> None:
         entry, count = self.heads[bucket], 0
-        room = STACK if self.sizes[bucket] >= _CROWDED else 0
+        room = STACK if self.sizes[bucket] >= _COUNTING_SORT_FROM else 0
         self.heads[bucket] = self.sizes[bucket] = NONE
         while entry != NONE:
             following, stored = self.links[entry], self.priorities[entry]

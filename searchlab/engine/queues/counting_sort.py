@@ -7,7 +7,9 @@ from searchlab.engine.queues.heap import Keys
 
 @inline
 def sort_by_tie(given: Keys, ordered: Keys, bins: Numbers, newest_first: bool) -> None:
-    """`given` has the newest first. `ordered` gets about the last to be taken first."""
+    """Copy `given`, which has the newest first, into `ordered`, roughly from the last key to the
+    first.
+    """
     count, low, high = len(given), given[0].tie, given[0].tie
     for row in range(count):
         low, high, bins[row] = min(low, given[row].tie), max(high, given[row].tie), 0

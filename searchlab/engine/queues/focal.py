@@ -36,7 +36,7 @@ class FocalList(GroupedList):
 
     @classmethod
     def class_for(cls, search: Any, *_: Any) -> Any:
-        """Puzzles have few groups, and maps have many."""
+        """Its class for this class of search. Maps have many groups, so they get a calendar queue."""
         by_cost = Heap if search.targets["index"].is_hashed else Calendar
         return cls.referring(graph=search, by_cost=by_cost, focal=Heap, waiting=Heap)
 

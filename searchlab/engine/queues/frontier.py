@@ -1,4 +1,8 @@
-"""All the open nodes of a search graph in order of f, for lower bounds and stopping rules."""
+"""All the open nodes of a search graph in order of f, for lower bounds and stopping rules.
+
+It suits a search that asks after every expansion. One that asks only now and then uses
+`lowest_f.py`, which needs no queue operation for each node.
+"""
 
 import math
 from typing import Any
@@ -50,11 +54,11 @@ class Frontier(Struct):
         return Node(self.graph, self.first)
 
     def is_stale(self, node: int) -> bool:
-        """Whether it has left."""
+        """Whether the node is no longer open."""
         return not self.graph.is_open(node)
 
     def clear(self) -> None:
-        """For a graph that begins again."""
+        """Forget every node, when the search graph restarts."""
         self.queue.drain(self)
         self.seen = self.first = NONE
 

@@ -20,6 +20,8 @@ _RECENT_BITS = 13
 
 
 class Group(Record):
+    """The open nodes that have the same two keys."""
+
     first_key: float
     second_key: float
     newest: int  # its nodes are chained from here by `links`
@@ -57,7 +59,7 @@ class GroupedList(Struct):
         self.groups[NONE].first_key, self.groups[NONE].newest = math.nan, NONE  # equal to no key
 
     def add(self, node: int, first_key: float, second_key: float) -> int:
-        """Put a node into its group, and give that."""
+        """Put a node into its group, and give the group's number."""
         if unlikely(node <= self.last):
             raise ValueError("this list takes each node once, in the order of generation")
         if unlikely((node >= len(self.links)) | (self.group_count + 1 >= len(self.groups))):
@@ -92,7 +94,7 @@ class GroupedList(Struct):
     @set_up
     @in_python
     def make_room(self, node: int) -> None:
-        """For this node, and for one more group."""
+        """Make room for this node, and for one more group."""
         memory = self.graph.run.memory
         if node >= self.links.length and self.graph.parents.length:
             memory.resize(self.links, self.graph.parents.length)
@@ -101,4 +103,4 @@ class GroupedList(Struct):
             self.after_growing()
 
     def after_growing(self) -> None:
-        """There is room for more groups."""
+        """Called when `groups` has grown, for a subclass to grow its own vectors."""

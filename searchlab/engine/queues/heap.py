@@ -16,16 +16,18 @@ from searchlab.engine.compiling.primitives import bits_of, shift_down, unlikely
 from searchlab.engine.compiling.structs import Numbers, Record, Struct, Vector
 from searchlab.engine.nodes.node import MAX_NODES, NONE
 from searchlab.engine.runtime.memory import Memory
+from searchlab.engine.space import GOLDEN_GAMMA
 
-Key = tuple[
-    float, float, int
-]  # the priority, the tie and the entry, negated if the newest go first
+# The priority, the tie and the age. The age is the entry, negated if the newest go first.
+Key = tuple[float, float, int]
 STACK = 2048
 _LAST = (math.inf, math.inf, MAX_NODES)  # follows every key
 _RECENT_BITS, _STACK_REACH = 11, 96
 
 
 class StoredKey(Record):
+    """A `Key` as the item of a vector."""
+
     priority: float
     tie: float
     age: int
@@ -43,7 +45,7 @@ class Keys(Vector[StoredKey]):
 
 @inline
 def precedes(a: Key, b: Key) -> bool:
-    """The hints keep these as branches, which are cheaper where they can be foreseen."""
+    """Whether key `a` goes before `b`. `unlikely` keeps the tests as branches, which predict well."""
     if unlikely(a[0] < b[0]):
         return True
     if unlikely(a[0] > b[0]):
@@ -57,7 +59,7 @@ def _precedes_without_branches(a: Key, b: Key) -> bool:
 
 
 class Heap(Struct):
-    """The other queues are quicker for some priorities, and leave the rest to this one."""
+    """The general queue. `Buckets` and `Calendar` extend it with a quicker way for some priorities."""
 
     links: Numbers  # by entry
     heap: Keys  # of runs, each named by its oldest entry
@@ -75,7 +77,11 @@ class Heap(Struct):
         self.stack[0].write(_LAST)
 
     def push(self, entry: int, priority: float, tie: float, in_turn: bool = True) -> None:
-        """`in_turn` says that it is newer than all pushed before, or goes before all that are here."""
+        """Add an entry.
+
+        `in_turn` says that it is newer than all pushed before, or goes before all that are here.
+        Only then may it be chained to its equals without a comparison of ages.
+        """
         self.insert(entry, self.key_of(entry, priority, tie), in_turn)
 
     def pop(self, owner: Any) -> tuple[int, float, float]:
@@ -90,7 +96,7 @@ class Heap(Struct):
         """Make sure that the first entry is in the heap or on its stack."""
 
     def take_first(self) -> tuple[int, float, float]:
-        """Of those in the heap and on its stack."""
+        """As `pop`, but only among the entries in the heap and on its stack."""
         priority, tie, age = self.first_key()
         if self.stack_size:
             self.stack_size -= 1
@@ -98,11 +104,11 @@ class Heap(Struct):
         return self._take_from_first_run() if self.heap_size else NONE, priority, tie
 
     def first_key(self) -> Key:
-        """With the priority and the tie of that entry."""
+        """A key with the priority and the tie of the entry that `take_first` would give."""
         return self.stack[self.stack_size].read()
 
     def first_entry(self) -> int:
-        """Where every entry was inserted out of turn, so that there are no runs."""
+        """That entry. It is right only if none was inserted `in_turn`, so that there are no runs."""
         return abs(self.stack[self.stack_size].age)
 
     def has_entries(self) -> bool:
@@ -116,11 +122,14 @@ class Heap(Struct):
             pass
 
     def key_of(self, entry: int, priority: float, tie: float) -> Key:
-        """Lower keys go first."""
+        """The key of an entry. Lower keys go first."""
         return priority, tie, -entry if self.newest_first else entry
 
     def insert(self, entry: int, key: Key, in_turn: bool) -> None:
-        """`in_turn` says that the entry is the newest, and that no older equal is still to come."""
+        """Put an entry on the stack or into the heap.
+
+        `in_turn` says that the entry is the newest, and that no older equal is still to come.
+        """
         stack, height = self.stack, self.stack_size
         place = height
         if not precedes(key, stack[place].read()):
@@ -138,7 +147,7 @@ class Heap(Struct):
             self._spill(in_turn)
 
     def to_heap(self, entry: int, key: Key, in_turn: bool) -> None:
-        """For an entry that follows all on the stack."""
+        """Put into the heap an entry that follows all on the stack."""
         if unlikely(self.heap_size + 1 >= len(self.heap)):
             self._grow()
         run, links = self._recent_run(key), self.links
@@ -156,7 +165,7 @@ class Heap(Struct):
 
     @rarely_called
     def _spill(self, in_turn: bool) -> None:
-        """The stack has become too tall, or too slow to keep in order."""
+        """Move the stack into the heap, as it has become too tall or too slow to keep in order."""
         for row in range(1, self.stack_size + 1):
             key = self.stack[row].read()
             self.to_heap(abs(key[2]), key, in_turn and self.newest_first)
@@ -181,7 +190,7 @@ class Heap(Struct):
     def _recent_run(self, key: Key) -> StoredKey:
         priority, tie = bits_of(key[0]), bits_of(key[1])
         mixed = shift_down(priority, 24) ^ priority << 40 ^ shift_down(tie, 44)
-        return self.recent[shift_down(mixed * -0x61C8864680B583EB, 64 - _RECENT_BITS)]
+        return self.recent[shift_down(mixed * GOLDEN_GAMMA, 64 - _RECENT_BITS)]
 
     def _sift_up(self, hole: int, key: Key) -> None:
         heap = self.heap

@@ -36,7 +36,10 @@ class _NewestFirstCalendar(Calendar):
 
 
 def queue_class(graph: Any, f: Any) -> Any:
-    """For these classes. Puzzles have few priorities, and maps have many."""
+    """The queue for these classes of search graph and evaluation.
+
+    Puzzles have few different priorities, and get buckets. Maps have many, and get a calendar.
+    """
     is_hashed = graph.targets["index"].is_hashed
     if f is None or f.newest_first is True:  # the class has it as a constant
         return _NewestFirstBuckets if is_hashed else _NewestFirstCalendar
@@ -45,7 +48,7 @@ def queue_class(graph: Any, f: Any) -> Any:
 
 @inline
 def without_round_off(value: float) -> float:
-    """The whole number that `value` all but is; or else `value`."""
+    """The nearest whole number, if `value` differs from it only by round-off; or else `value`."""
     whole = nearest_whole(value)
     return (whole if abs(value - whole) <= 1e-14 * abs(value) else value) + 0.0  # never -0.0
 
@@ -59,10 +62,10 @@ class NodeQueue(Struct):
     first: int  # the next entry, if it has been taken out of the queue to be looked at
     first_priority: float
     first_tie: float
-    is_mapped: bool
+    is_mapped: bool  # it gives out entries of its own
     node_of: Numbers  # by entry
     entry_of: Numbers  # by node; NONE if it is not here
-    size: int  # once the graph's replacements have been taken off
+    size: int  # its nodes, counting those that were replaced after `replacements_seen`
     replacements_seen: int
     scale: float  # the priority that stands for a cost of 1
 
@@ -118,7 +121,7 @@ class NodeQueue(Struct):
         return self.graph.statuses[self._node(entry)] == REPLACED
 
     def insert(self, node: int, priority: float, tie: float) -> None:
-        """With a priority in this list's scale."""
+        """Add a node, with a priority in this list's scale."""
         entry = node
         is_unusual = (node <= self.last) | (node >= len(self.queue.links))
         if unlikely(is_unusual | self.is_mapped | (self.first != NONE)):
@@ -153,7 +156,7 @@ class NodeQueue(Struct):
 
     @kernel
     def _remove(self, node: int) -> None:
-        if not self.is_mapped and node == self.first:
+        if not self.is_mapped and node == self.first:  # `peek` then `remove` needs no map
             self.first = NONE
             return
         self._require_map()
@@ -228,7 +231,7 @@ class NodeQueue(Struct):
         return nodes, priorities[:count], ties[:count], ages[:count]
 
     def put_all(self, nodes: Array, priorities: Array, ties: Array, ages: Array) -> None:
-        """The reverse of `take_all`. Nobody is told."""
+        """The reverse of `take_all`. It sends no events."""
         order = np.argsort(ages)
         with events.listening(None):
             self._fill(

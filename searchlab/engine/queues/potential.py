@@ -5,7 +5,6 @@ its loser would win, so a higher bound replays only the matches that it changes.
 """
 
 import math
-from typing import Any
 
 from searchlab.engine.compiling.kernels import kernel
 from searchlab.engine.compiling.primitives import unlikely
@@ -37,21 +36,18 @@ class PotentialList(GroupedList):
     matches: _Matches  # 1 is the final, and n is between the winners of 2n and 2n + 1
     leaves: int  # a power of 2, and the place of the first leaf
     free: int  # the first empty leaf. Leaves are reused, which keeps the tournament low
-    is_unplayed: bool  # the matches above that leaf still show the group that has left it
+    needs_replay: bool  # the matches above that leaf still show the group that has left it
     bound: float
-
-    def __init__(self, graph: Any) -> None:
-        super().__init__(graph)
 
     @kernel
     def __bool__(self) -> bool:
         final = self.matches[1]
         while True:
-            if self.is_unplayed:
+            if self.needs_replay:
                 self._replay_above(self.free)
             if final.winner == NONE or self.newest_of(final.winner) != NONE:
                 return final.winner != NONE
-            self._unseat(final.winner)
+            self._remove_leaf(final.winner)
 
     def push(self, node: Node) -> None:
         """Add a node that has just been generated."""
@@ -63,7 +59,7 @@ class PotentialList(GroupedList):
 
     def clear(self) -> None:
         super().clear()
-        self.bound, self.leaves, self.free, self.is_unplayed = 0.0, 0, NONE, False
+        self.bound, self.leaves, self.free, self.needs_replay = 0.0, 0, NONE, False
         self._double()
 
     def after_growing(self) -> None:
@@ -74,12 +70,12 @@ class PotentialList(GroupedList):
         g, h = self.graph.g_of(node), self.graph.h_of(node)
         number = self.add(node, min(max(h, 0.0), _LARGEST_H), g)
         if not self.groups[number].places:
-            self._seat(number)
+            self._add_leaf(number)
         events.pushed(self, Node(self.graph, node), g + h, h)
 
     @kernel
     def _pop(self, bound: float) -> int:
-        if self.is_unplayed:
+        if self.needs_replay:
             self._replay_above(self.free)
         self.bound = max(self.bound, min(bound * self.scale, _LARGEST_BOUND))
         while self._has_expired(1):
@@ -92,7 +88,7 @@ class PotentialList(GroupedList):
         number = self.matches[1].winner
         node = self.take_from(number)
         if self.newest_of(number) == NONE:
-            self._unseat(number)
+            self._remove_leaf(number)
         return node.number
 
     @kernel
@@ -113,21 +109,21 @@ class PotentialList(GroupedList):
     def _has_expired(self, match: int) -> bool:
         return not exceeds(self.matches[match].expiry, self.bound)
 
-    def _seat(self, number: int) -> None:
+    def _add_leaf(self, number: int) -> None:
         if unlikely(self.free == NONE):
             self._double()
         place = self.groups[number].places = self.free
         self.matches[place].winner, self.free = number, self.matches[place].next_free
         self._replay_above(place)
 
-    def _unseat(self, number: int) -> None:
-        """The replay waits, since a new group usually takes the leaf at once."""
+    def _remove_leaf(self, number: int) -> None:
+        """Empty a group's leaf. The replay waits, since a new group usually takes the leaf at once."""
         place, self.groups[number].places = self.groups[number].places, NONE
         leaf = self.matches[place]
-        leaf.winner, leaf.next_free, self.free, self.is_unplayed = NONE, self.free, place, True
+        leaf.winner, leaf.next_free, self.free, self.needs_replay = NONE, self.free, place, True
 
     def _replay_above(self, leaf: int) -> None:
-        self.is_unplayed = False
+        self.needs_replay = False
         self._replay_from(leaf >> 1)
 
     def _replay_from(self, match: int) -> None:
@@ -135,7 +131,7 @@ class PotentialList(GroupedList):
             match >>= 1
 
     def _play(self, match: int) -> bool:
-        """Says whether its result has changed."""
+        """Decide a match, and say whether its result has changed."""
         left, right = self.matches[2 * match], self.matches[2 * match + 1]
         winner, expiry = left.winner | right.winner, min(left.expiry, right.expiry)
         if left.winner != NONE and right.winner != NONE:
@@ -147,7 +143,10 @@ class PotentialList(GroupedList):
         return has_changed
 
     def _contest(self, one: int, other: int) -> tuple[int, float]:
-        """As the bound rises, the group with the lower h overtakes the other for good."""
+        """The winner of two groups, and the bound at which the other would win.
+
+        As the bound rises, the group with the lower h overtakes the other and stays ahead.
+        """
         older, newer = min(one, other), max(one, other)
         a, b = self.groups[older], self.groups[newer]
         if a.first_key == b.first_key:

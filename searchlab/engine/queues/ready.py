@@ -86,7 +86,7 @@ class ReadyList(Struct):
 
     @staticmethod
     def class_for(graph: Any) -> type[Struct]:
-        """For this class of search graph."""
+        """Its class for this class of search graph."""
         stage = _Stage.referring(graph=graph, queue=queue_class(graph, None))
         return ReadyList.referring(graph=graph, waiting=stage, ready=stage)
 
@@ -110,12 +110,12 @@ class ReadyList(Struct):
 
     @kernel
     def lowest_g(self) -> float:
-        """Of the ready nodes; infinite if there is none."""
+        """The lowest g of the ready nodes; infinite if there is none."""
         return self.ready.lowest()
 
     @kernel
     def lowest_f(self) -> float:
-        """Of the waiting nodes; infinite if there is none."""
+        """The lowest f of the waiting nodes; infinite if there is none."""
         return self.waiting.lowest()
 
     @kernel
@@ -128,7 +128,7 @@ class ReadyList(Struct):
         return True
 
     def clear(self) -> None:
-        """For a graph that begins again."""
+        """Forget every node, when the search graph restarts."""
         for stage in (self.waiting, self.ready):
             stage.queue.drain(stage)
             stage.first = stage.last = NONE

@@ -13,37 +13,37 @@ from typing import Any
 from searchlab.engine.compiling.kernels import inline
 
 
-class _Audience(threading.local):
+class _Current(threading.local):
     listener: Any = None
 
 
-_audience = _Audience()
+_current = _Current()
 
 
 @contextmanager
 def listening(listener: Any) -> Iterator[None]:
-    """Send this thread's events to `listener`; None is nobody."""
-    outer, _audience.listener = _audience.listener, listener
+    """Send this thread's events to `listener`. With None, they are not sent."""
+    outer, _current.listener = _current.listener, listener
     try:
         yield
     finally:
-        _audience.listener = outer
+        _current.listener = outer
 
 
-def is_heard() -> bool:
+def has_listener() -> bool:
     """Whether there is a listener."""
-    return _audience.listener is not None
+    return _current.listener is not None
 
 
 def stop_listening() -> None:
-    """For a listener that has heard enough."""
-    _audience.listener = None
+    """Send no more events, for a listener that needs no more."""
+    _current.listener = None
 
 
 def _event[Function: Callable[..., Any]](declaration: Function) -> Function:
     @functools.wraps(declaration)
     def emit(*args: Any) -> None:
-        method: Callable[..., None] | None = getattr(_audience.listener, declaration.__name__, None)
+        method: Callable[..., None] | None = getattr(_current.listener, declaration.__name__, None)
         if method:
             method(*args)
 

@@ -39,7 +39,7 @@ class LimitReached(BaseException):
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """None is no limit."""
+    """What a search may use. None is no limit."""
 
     seconds: float | None = None
     memory_mb: float | None = None
@@ -107,7 +107,7 @@ class Budget:
 
     @property
     def peak_bytes(self) -> int | None:
-        """None where Python code ran: its objects may fill memory that earlier runs have freed."""
+        """The most memory used. None if Python code ran, as it may reuse what earlier runs freed."""
         return None if self.interpreted else self.memory.peak
 
     def out_of_memory(self, error: MemoryError) -> dict[str, Any]:

@@ -50,7 +50,7 @@ def _job_cores() -> int:
 
 
 def _count_cores(listed: str) -> int:
-    """Of a list such as 0-3,8."""
+    """The number of cores in a list such as 0-3,8."""
     spans = [span.split("-") for span in listed.split(",")]
     return sum(int(span[-1]) - int(span[0]) + 1 for span in spans)
 

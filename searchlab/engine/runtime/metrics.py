@@ -4,6 +4,7 @@ from searchlab.engine.compiling.kernels import in_python
 from searchlab.engine.compiling.primitives import name_key, unlikely
 from searchlab.engine.compiling.structs import Floats, Struct, Words
 from searchlab.engine.runtime.memory import Memory
+from searchlab.engine.space import EXACT_BELOW
 
 MAX_METRICS = 100
 _SLOTS = 256
@@ -45,8 +46,9 @@ class Metrics(Struct):
         self.keys[slot], self.slots[name] = name_key(name), slot
 
     def by_name(self) -> dict[str, float]:
-        """Whole numbers are given as integers."""
+        """The value of each metric. Whole numbers are given as integers."""
         values = {name: self.values[slot] for name, slot in self.slots.items()}
         return {
-            name: int(v) if v.is_integer() and abs(v) < 2**53 else v for name, v in values.items()
+            name: int(v) if v.is_integer() and abs(v) < EXACT_BELOW else v
+            for name, v in values.items()
         }

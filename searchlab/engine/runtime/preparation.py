@@ -23,6 +23,7 @@ clock = _Clock()
 
 
 def cache_folder() -> Path:
+    """Where machine code and tables are kept: SEARCHLAB_CACHE, or the user's cache folder."""
     return Path(os.environ.get("SEARCHLAB_CACHE") or platformdirs.user_cache_dir("searchlab"))
 
 
@@ -41,12 +42,14 @@ def preparing(activity: str) -> Iterator[None]:
 
 
 def report(share_done: float | None = None) -> None:
+    """Tell the listener what is being prepared, and what share of it is done if that is known."""
     if clock.listener:
         clock.listener(clock.activity, share_done)
 
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
+    """Send this thread's reports of set-up to `listener`."""
     outer, clock.listener = clock.listener, listener
     try:
         yield

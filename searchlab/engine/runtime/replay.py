@@ -24,12 +24,12 @@ def replay(space: Space, start: Array, path: Array, to_a_goal: bool = True) -> t
 def _walk(space: Space, states: Words, moves: Words, costs: Floats, to_a_goal: bool) -> bool:
     """`states` holds the path, then the start, and then two spare rows."""
     last = len(moves)
-    nobody, child = space.row(states, last + 2), space.row(states, last + 3)
+    no_parent, child = space.row(states, last + 2), space.row(states, last + 3)
     for word in range(space.words()):
-        nobody[word] = NO_STATE
+        no_parent[word] = NO_STATE
     for step in range(last):
         state = space.row(states, step)
-        options, count = space.applicable(state, nobody)
+        options, count = space.applicable(state, no_parent)
         for n in range(count):
             moves[step] = space.nth_move(options, n)
             space.apply(state, moves[step], child)

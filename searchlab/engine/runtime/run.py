@@ -15,7 +15,7 @@ from searchlab.engine.compiling.structs import Array, Struct
 from searchlab.engine.runtime import preparation
 from searchlab.engine.runtime.limits import UNLIMITED, Budget, LimitReached, Status
 from searchlab.engine.runtime.metrics import Metrics
-from searchlab.engine.space import exceeds
+from searchlab.engine.space import GOLDEN_GAMMA, exceeds
 from searchlab.engine.task import Task
 
 CHECK_SECONDS = 0.03  # between two looks at the limits, which is also when Ctrl-C acts
@@ -37,7 +37,7 @@ def poll() -> None:
 
 
 def set_up[Function: Callable[..., Any]](method: Function) -> Function:
-    """For a part's method that makes empty tables. Before the first expansion, that is not search."""
+    """Marks a method that makes empty tables. Before the first expansion, it is timed as set-up."""
 
     @functools.wraps(method)
     def call(part: Any, *args: Any, **keywords: Any) -> Any:
@@ -105,18 +105,18 @@ class Run(Struct):
                 self.parts.pop().close()
 
     def count_expansion(self) -> None:
-        """Just before a node is expanded. At a limit, it raises instead."""
+        """Call it just before a node is expanded. At a limit, it raises instead."""
         if unlikely(self.expanded >= self.next_check):
             self._check()
         self.expanded += 1
 
     def note_f(self, f: float) -> None:
-        """Of the node that has just been selected."""
+        """Take note of the f of the node that has just been selected."""
         if unlikely(f > self.highest_f) and exceeds(f, self.highest_f):
             self.highest_f, self.expanded_until_last_jump = f, self.expanded
 
     def note_lower_bound(self, cost: float) -> None:
-        """The highest is kept."""
+        """Take note of a lower bound on the optimal cost. The highest is kept."""
         if unlikely(not cost <= self.lower_bound) and 0 < cost < math.inf:
             self.lower_bound = cost
 
@@ -127,8 +127,8 @@ class Run(Struct):
             raise LimitReached(status)
 
     def random(self) -> float:
-        """SplitMix64 (Steele, Lea and Flood 2014)."""
-        self.random_state = bits = wrapped(self.random_state - 0x61C8864680B583EB)
+        """A number in [0, 1), by SplitMix64 (Steele, Lea and Flood 2014)."""
+        self.random_state = bits = wrapped(self.random_state + GOLDEN_GAMMA)
         bits = wrapped((bits ^ shift_down(bits, 30)) * -0x40A7B892E31B1A47)
         bits = wrapped((bits ^ shift_down(bits, 27)) * -0x6B2FB644ECCEEE15)
         return shift_down(bits ^ shift_down(bits, 31), 11) * 2.0**-53

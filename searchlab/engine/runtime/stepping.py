@@ -9,12 +9,12 @@ from searchlab.engine.task import Task
 
 
 class Stepper:
-    """States are rows of words."""
+    """Calls a task's space from Python. States are rows of words."""
 
     def __init__(self, task: Task) -> None:
         self._space, self._state = task.space, task.start.copy()
         self._work = task.space.step_work
-        self._nobody = Words.of(np.full_like(task.start, NO_STATE))
+        self._no_parent = Words.of(np.full_like(task.start, NO_STATE))
         self._current = Words.of(self._state)
         self._make_room(8)
 
@@ -32,7 +32,7 @@ class Stepper:
         """The children, the moves to them, and their costs."""
         self._state[:] = state
         count = call_for(
-            self._work, _list, self._space, self._current, self._nobody, *self._vectors
+            self._work, _list, self._space, self._current, self._no_parent, *self._vectors
         )
         children, moves, costs = self._arcs
         if count > len(moves):
@@ -53,9 +53,9 @@ def _test(space: Space, state: Words, for_goal: bool) -> bool:
 
 @kernel
 def _list(
-    space: Space, state: Words, nobody: Words, children: Words, moves: Words, costs: Floats
+    space: Space, state: Words, no_parent: Words, children: Words, moves: Words, costs: Floats
 ) -> int:
-    options, count = space.applicable(state, nobody)
+    options, count = space.applicable(state, no_parent)
     for n in range(min(count, len(moves))):
         moves[n] = space.nth_move(options, n)
         costs[n] = space.step_cost(state, moves[n])
