@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import signal
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas
@@ -37,21 +38,35 @@ def data():
     return ROOT / folder
 
 
-@pytest.fixture
-def page():
-    """A page in real Chromium. The test fails if a script does, or if the page fetches anything."""
+@contextmanager
+def chromium():
+    """Real Chromium, which can reach no host."""
     if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs Chromium on the PATH")
     from playwright.sync_api import sync_playwright
 
     quiet = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
     with sync_playwright() as playwright:
-        browser, faults = playwright.chromium.launch(executable_path=program, args=quiet), []
-        page = browser.new_page()
-        page.on("pageerror", faults.append)
-        page.on("request", lambda sent: sent.is_navigation_request() or faults.append(sent.url))
-        yield page
+        browser = playwright.chromium.launch(executable_path=program, args=quiet)
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def browser():
+    """A module with many browser tests overrides this, so that they share one."""
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    """The test fails if one of the page's scripts does, or if the page fetches anything."""
+    page, faults = browser.new_page(has_touch=True, reduced_motion="reduce"), []
+    page.on("pageerror", faults.append)
+    page.on("request", lambda sent: sent.is_navigation_request() or faults.append(sent.url))
+    yield page
+    page.close()
     assert not [fault for fault in faults if not str(fault).startswith(("data:", "blob:"))]
 
 

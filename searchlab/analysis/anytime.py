@@ -6,7 +6,16 @@ from pandas import DataFrame, Series
 
 from searchlab.analysis.averaging import median_repeats, seconds_used
 from searchlab.analysis.measuring import floored
-from searchlab.analysis.runs import KEYS, TEXT, is_measured, plain, quality, shared_instances, tidy
+from searchlab.analysis.runs import (
+    KEYS,
+    TEXT,
+    has_no_cost,
+    is_measured,
+    plain,
+    quality,
+    shared_instances,
+    tidy,
+)
 from searchlab.errors import one_of
 from searchlab.rows.encoding import incumbents_of
 
@@ -61,8 +70,7 @@ def anytime_profile(rows: DataFrame, measure: str | None = None) -> DataFrame:
     """
     measures = _MEASURES if measure is None else [one_of("measure", measure, _MEASURES)]
     runs = median_repeats(tidy(rows))
-    no_cost = runs.loc[runs["answered"] & runs["best_cost"].isna(), "case"]  # unsolvable, or a game
-    runs = runs[~runs["case"].isin(no_cost)].reset_index(drop=True)
+    runs = runs[~has_no_cost(runs)].reset_index(drop=True)
     changes = _changes(runs)
     table = pandas.concat(_curves(runs, changes, each) for each in measures)
     return plain(table.sort_values(KEYS, kind="stable"))
@@ -107,12 +115,12 @@ def _changes(runs: DataFrame) -> DataFrame:
         proved=quality(moments["lower_bound"], cost),
         with_solution=cost.notna().astype(float),
     )[_MEANS].fillna(0)
-    rises = figures - figures.groupby(level=0).shift(fill_value=0)
-    return rises.assign(**moments[_MEASURES].fillna(0))
+    increases = figures - figures.groupby(level=0).shift(fill_value=0)
+    return increases.assign(**moments[_MEASURES].fillna(0))
 
 
 def _curves(runs: DataFrame, changes: DataFrame, measure: str) -> DataFrame:
-    usable = runs["cost"].isna() | runs[measure].notna()  # else its solution has no place
+    usable = runs["cost"].isna() | runs[measure].notna()  # else its solution has no budget
     usable &= is_measured(runs, measure)
     runs = runs.loc[usable & shared_instances(runs, usable)[1], [*KEYS, "case", "optimal_cost"]]
     curves = runs.assign(known=runs["case"].where(runs["optimal_cost"].notna())).groupby(
@@ -121,9 +129,9 @@ def _curves(runs: DataFrame, changes: DataFrame, measure: str) -> DataFrame:
     facts = curves.agg(instances=("case", "nunique"), optimum_known=("known", "nunique"))
     seeds = runs.groupby(["variant", "case"], observed=True)["case"].transform("size")
     own = changes.join(runs[KEYS].assign(seeds=seeds), how="inner")
-    rises = own[_MEANS].div(own["seeds"], axis=0).assign(**own[KEYS], **{measure: own[measure]})
+    increases = own[_MEANS].div(own["seeds"], axis=0).assign(**own[KEYS], **{measure: own[measure]})
     sums = (
-        rises.groupby([*KEYS, measure], observed=True)
+        increases.groupby([*KEYS, measure], observed=True)
         .sum()
         .groupby(KEYS, observed=True)
         .cumsum()

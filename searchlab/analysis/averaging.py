@@ -25,14 +25,14 @@ def averaged(runs: DataFrame, names: list[str]) -> DataFrame:
 
     Its other columns are those of the run that ended worst. A figure that one run lacks is null.
     """
-    if not (runs["repeat"] > 1).any() and not (runs["seed"] > 0).any():
+    if not is_averaged(runs):
         return runs
     instance, figures = _numbered(runs), runs[names].astype(float)
     if "limit_seconds" in runs and "seconds" in names:
         figures["seconds"] = seconds_used(runs)
     medians = figures.groupby([instance, runs["seed"].fillna(0)]).median()
     means = medians.groupby(level=0).mean().where(figures.notna().groupby(instance).all())
-    worst = runs.loc[_badness(runs).groupby(instance).idxmax()]
+    worst = runs.loc[_severity(runs).groupby(instance).idxmax()]
     return worst.assign(**means.set_axis(worst.index))
 
 
@@ -40,14 +40,19 @@ def median_repeats(runs: DataFrame) -> DataFrame:
     """Of each run's repeats, the one with the median time among those that ended worst."""
     if not (runs["repeat"] > 1).any():
         return runs
-    run, badness = _numbered(runs, "seed"), _badness(runs)
-    times = runs["seconds"].fillna(0).where(badness == badness.groupby(run).transform("max"))
+    run, severity = _numbered(runs, "seed"), _severity(runs)
+    times = runs["seconds"].fillna(0).where(severity == severity.groupby(run).transform("max"))
     groups = times.groupby(run)
     return runs[groups.rank(method="first") == groups.transform("count") // 2 + 1]
 
 
+def is_averaged(runs: DataFrame) -> bool:
+    """Whether an instance may have several runs of one variant: repeats, or seeds."""
+    return bool((runs["repeat"] > 1).any() or (runs["seed"] > 0).any())
+
+
 def seconds_used(runs: DataFrame) -> Series:
-    """A run that was killed has no time of its own, but it took at least its limit."""
+    """Each run's time. One that was killed has none recorded, so it gets its time limit."""
     return runs["seconds"].fillna(runs["limit_seconds"].where(runs["status"] == "time_limit"))
 
 
@@ -96,10 +101,10 @@ def _numbered(runs: DataFrame, *more: str) -> Series:
 
 
 def _by_variant(values: Series, runs: DataFrame) -> Any:
-    """By text: pandas cannot align an empty result whose keys have over 127 categories."""
+    """Groups by text, as pandas cannot align an empty result whose keys have over 127 categories."""
     return values.groupby([runs[key].astype(TEXT) for key in KEYS])
 
 
-def _badness(runs: DataFrame) -> Series:
-    """The statuses are listed from an answer, through the limits, to an error."""
+def _severity(runs: DataFrame) -> Series:
+    """How badly each run ended. `STATUSES` goes from an answer, through the limits, to an error."""
     return runs["status"].astype(TEXT).map({name: n for n, name in enumerate(STATUSES)}).fillna(0)

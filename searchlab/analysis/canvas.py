@@ -1,4 +1,4 @@
-"""What all figures share: panels, axes, styles and legends. It leaves pyplot alone."""
+"""What all figures share: panels, axes, styles and legends. It does not use pyplot."""
 
 import io
 import math
@@ -16,7 +16,7 @@ from pandas import DataFrame, Index
 
 from searchlab import fonts
 from searchlab.analysis.measuring import TIMES
-from searchlab.analysis.runs import split, tidy
+from searchlab.analysis.runs import evenly_spaced, split, tidy
 from searchlab.errors import InputError
 from searchlab.wording import counted, visible
 
@@ -62,7 +62,7 @@ def drawable(rows: DataFrame, key: str = "problem") -> list[tuple[str, DataFrame
     for title, runs in split(tidy(rows), key).items():
         names = runs["variant"].drop_duplicates().sort_values()
         if len(names) > MOST_VARIANTS:
-            chosen = names.iloc[np.linspace(0, len(names) - 1, MOST_VARIANTS).round().astype(int)]
+            chosen = evenly_spaced(names, MOST_VARIANTS)
             title = f"{title} ({MOST_VARIANTS} of {len(names):,} variants)"
             runs = runs[runs["variant"].isin(chosen)]
         found.append((title, runs))
@@ -99,7 +99,7 @@ def panels(titles: Sequence[str], height: float = 4.2, columns: int = 2) -> tupl
 
 
 def has_data(axes: Any, data: Any) -> bool:
-    """If there is none, the panel says so."""
+    """Whether there is data to draw. If not, it writes that in the panel."""
     if not len(data):
         axes.set_axis_off()
         axes.text(0.5, 0.5, "nothing to show", color=GREY, ha="center", transform=axes.transAxes)
@@ -107,7 +107,7 @@ def has_data(axes: Any, data: Any) -> bool:
 
 
 def variant_style(runs: DataFrame, variant: str, used: dict[str, Style], **changes: Any) -> Style:
-    """Its look, which is the same in every figure. That is noted in `used` for the legend."""
+    """A variant's style, which is the same in every figure. It goes into `used` for the legend."""
     n = runs["variant"].cat.categories.get_loc(variant)
     used[variant] = {
         "color": _COLOURS[(n + n // 10) % 10],
@@ -134,6 +134,7 @@ def leaving_out(table: DataFrame) -> str:
 
 
 def swatch(colour: str) -> Style:
+    """The style of a legend's entry that is a block of colour."""
     return {"color": colour, "linewidth": 7, "solid_capstyle": "butt"}
 
 
@@ -142,9 +143,9 @@ def label(axis: Any, text: str) -> None:
 
 
 def logarithmic(axis: Any, measure: str | None = None, most: int = 8) -> None:
-    """Call it after drawing: the ticks suit the range."""
+    """Makes the axis logarithmic. Call it after drawing, so that the ticks suit the data."""
     least, greatest = axis.get_data_interval()
-    if measure and least <= 0:  # a metric may be
+    if measure and least <= 0:  # a metric may be 0 or negative, and then the axis stays linear
         return
     if greatest < least * 1.5:  # a range of nothing has no ticks
         axis.set_data_interval(least / 1.25, greatest * 1.25)
@@ -184,11 +185,13 @@ def stretch_near_one(axis: Any, values: Any) -> bool:
 
 
 def whole_numbers(axis: Any) -> None:
+    """Puts the axis's ticks only at whole numbers."""
     axis.set_major_locator(ticker.MaxNLocator(7, integer=True, steps=[1, 2, 4, 5, 10]))
     axis.set_major_formatter("{x:,.0f}")
 
 
 def name_ticks(axis: Any, names: Sequence[str], size: float = SMALL, **text: Any) -> None:
+    """Puts a name at each of 0, 1, 2 and so on."""
     labels = [wrapped(name) for name in names]
     axis.set_ticks(range(len(names)), labels, fontsize=size, parse_math=False, **text)
 
@@ -208,9 +211,10 @@ def row_height(names: Iterable[str]) -> float:
 
 
 def dots(axes: Any, points: Any, runs: Any, style: Style, cells: int) -> None:
-    """Of many points, a sample shows the density, over a faint one in each cell that has any.
+    """Draws points. `runs` has the index of each point's run, or a pair of them.
 
-    `runs` has the index of each point's run, or a pair of them.
+    Of many points it draws a random sample, which shows their density. To show their whole range
+    too, it divides the panel into `cells` by `cells` squares, with a faint point in each one in use.
     """
     most, style = cells**2 // 10, style | {"linestyle": "none"}
     layers = [(np.arange(len(points)), style)]
@@ -251,6 +255,7 @@ def finish(chart: Chart, entries: dict[str, Style] | None = None) -> Chart:
 
 
 def wrapped(name: str, width: int = 52) -> str:
+    """A name on up to four lines, with its control characters made visible."""
     text = visible(name)
     return text if len(text) <= width else textwrap.fill(text, width, max_lines=4, placeholder="…")
 

@@ -65,7 +65,7 @@ def _instance(row: dict[str, Any]) -> list[str]:
 
 
 def _search(row: dict[str, Any]) -> list[str]:
-    """It names the usual settings too, because a project's own config can change what is usual."""
+    """The search's keys. Defaults are named too, because a project's own config can change them."""
     options = json.loads(row.pop("options", "{}"))
     given = {key: value for key, value in row.items() if key not in LIMITS}
     for key, value in options.items():

@@ -13,6 +13,8 @@ from searchlab.analysis.tradeoffs import tradeoff
 
 @dataclass
 class Comparison:
+    """One problem's `tidy` runs, with the measure and the average that the user chose."""
+
     problem: str
     runs: DataFrame
     measure: str

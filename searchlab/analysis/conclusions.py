@@ -9,12 +9,13 @@ from pandas import DataFrame
 
 from searchlab.analysis import formats, tables
 from searchlab.analysis.comparison import Comparison
-from searchlab.analysis.measuring import AVERAGES, measure_name
-from searchlab.analysis.runs import LIMITS, TEXT, split, tidy
+from searchlab.analysis.measuring import AVERAGES, EFFORTS, measure_name
+from searchlab.analysis.runs import LIMITS, TEXT, evenly_spaced, split, tidy
 from searchlab.wording import counted
 
 Findings = Iterator[tuple[str, str]]  # a topic, and a sentence or two
 MOST_WEIGHTS, MOST_VALUES = 5, 6
+_PLAINLY_LOWER_IS_BETTER = (*EFFORTS, "cost", "length", "suboptimality")
 
 
 def findings(rows: DataFrame, measure: str = "generated", average: str = "geometric") -> DataFrame:
@@ -28,11 +29,13 @@ def findings(rows: DataFrame, measure: str = "generated", average: str = "geomet
 
 
 def of_problem(comparison: Comparison) -> Findings:
+    """The findings about one problem."""
     yield from _unanswered([comparison])
     if not comparison.runs["answered"].any() and comparison.runs["cost"].isna().all():
         return
+    yield from _direction(comparison.measure)
     for measure, table in comparison.rankings.items():
-        yield _topic(measure), _leader(table, measure, comparison.average)
+        yield _topic(measure), _leader(comparison, measure) + _unranked(table)
     yield from _quality(comparison)
     yield from _values(comparison.runs)
     yield from _weights(comparison)
@@ -50,6 +53,8 @@ def of_problems(comparisons: list[Comparison]) -> Findings:
         yield from of_problem(contested[0])
         return
     yield from _unanswered(comparisons)
+    if contested:
+        yield from _direction(contested[0].measure)
     leaders: dict[str, list[list[str]]] = {}
     for each in contested:
         for measure, table in each.rankings.items():
@@ -65,17 +70,19 @@ def of_problems(comparisons: list[Comparison]) -> Findings:
             f"“{name}” is {best_word} on {most:,} of {counted(len(firsts), 'problem')}{rest}.",
         )
     yield from _weights_of_all(contested)
-    if said := [text for measure in _measures(contested) if (text := _pairs(contested, measure))]:
-        yield "Significance", f"{' '.join(said)} Each problem's section says which."
+    if sentences := [
+        text for measure in _measures(contested) if (text := _pairs(contested, measure))
+    ]:
+        yield "Significance", f"{' '.join(sentences)} Each problem's section says which."
 
 
 def of_parameter(table: DataFrame, measure: str, average: str) -> Findings:
-    """From the table of `across`: the variant that ranks first most often, in the first group."""
+    """From the table of `across`: how the best-ranked variant fares in the first group."""
     table = table[table["group"] == table["group"].iloc[0]].dropna(subset="rank")
     scores = table.groupby("variant", observed=True)["rank"].agg(["size", "mean"])
     for variant in scores.sort_values(["size", "mean"], ascending=[False, True]).index[:1]:
         own, parameter = table[table["variant"] == variant], table["parameter"].iloc[0]
-        own = own.iloc[np.unique(np.linspace(0, len(own) - 1, MOST_VALUES).round().astype(int))]
+        own = evenly_spaced(own, MOST_VALUES)
         numbers = formats.marked(formats.measured(own[average], measure), formats.marks(own))
         steps = [f"{n} at {parameter}={v}" for n, v in zip(numbers, own["value"], strict=True)]
         subject = f"the {AVERAGES[average]} of {measure_name(measure)} for “{variant}”"
@@ -96,8 +103,22 @@ def _unanswered(comparisons: list[Comparison]) -> Findings:
         yield "Cut short", text
 
 
-def _leader(table: DataFrame, measure: str, average: str) -> str:
-    table = table.dropna(subset="rank").reset_index(drop=True)
+def _direction(measure: str) -> Findings:
+    """The rows do not say whether a user's metric should be high or low."""
+    if measure not in _PLAINLY_LOWER_IS_BETTER:
+        yield "Measure", f"In this report, a lower value of {measure} counts as better."
+
+
+def _unranked(table: DataFrame) -> str:
+    if (names := table.loc[table["rank"].isna(), "variant"]).empty:
+        return ""
+    return f" Not ranked, for lack of figures on the same instances: {_quoted(names)}."
+
+
+def _leader(comparison: Comparison, measure: str) -> str:
+    """Which variant ranks first, and which is next."""
+    average = comparison.average
+    table = comparison.rankings[measure].dropna(subset="rank").reset_index(drop=True)
     texts = formats.marked(formats.measured(table[average], measure), formats.marks(table))
     is_partial = (table["answered"] < table["instances"]).any()
     first, rest = table.iloc[0], table[table["rank"] > 1]
@@ -115,7 +136,8 @@ def _leader(table: DataFrame, measure: str, average: str) -> str:
     for row in rest.head(1).itertuples():
         answered = f"{row.answered:,} answered and " * bool(is_partial)
         text += f" Next is “{row.variant}”, with {answered}{texts[row.Index]}."
-    if is_partial and (first["at_least"] or (rest[average] < first[average]).any()):
+    is_uncertain = first["at_least"] or (rest[average] < first[average]).any()
+    if is_partial and is_uncertain and comparison.runs["status"].str.endswith("_limit").any():
         text += " Higher limits could change this order."
     return text
 
@@ -174,10 +196,7 @@ def _weights(comparison: Comparison) -> Findings:
         return
     measure, table = next(iter(comparison.rankings.items()))
     table = table.set_index("variant")
-    base, others = series.iloc[0], series.iloc[1:]
-    others = others.iloc[
-        np.unique(np.linspace(0, len(others) - 1, MOST_WEIGHTS).round().astype(int))
-    ]
+    base, others = series.iloc[0], evenly_spaced(series.iloc[1:], MOST_WEIGHTS)
     steps = []
     for row in others.itertuples():
         mark = formats.PARTIAL * bool(row.left_out)
@@ -218,31 +237,40 @@ def _weights_of_all(comparisons: list[Comparison]) -> Findings:
 
 
 def _significance(comparison: Comparison) -> Findings:
-    said = []
+    sentences = []
     for measure in _measures([comparison]):
         tests, leader = comparison.tests[measure], _first(comparison.rankings[measure])[0]
         own = tests[(tests["first"] == leader) | (tests["second"] == leader)]
-        others = own["second"].where(own["first"] == leader, own["first"])
-        is_beaten = own["significant"] & (own["first"] == leader)
-        whom = _quoted(others) if len(own) == 1 else f"all {len(own):,} others"
         if own.empty:
             continue
-        if is_beaten.all():
-            verdict = f"is significantly better than {whom}"
-        elif is_beaten.mean() > 0.5:
-            verdict = f"is significantly better than all but {_quoted(others[~is_beaten])}"
-        elif is_beaten.any():
-            verdict = f"is significantly better only than {_quoted(others[is_beaten])}"
-        else:
-            verdict = f"is not significantly better than {whom if len(own) == 1 else 'any other'}"
-        pairs = f" ({tests['significant'].sum():,} of {len(tests):,} pairs differ)" * (
-            len(tests) > 1
-        )
-        said.append(f"In {measure_name(measure)}, “{leader}” {verdict}{pairs}.")
-    if said:
-        yield "Significance", " ".join(said)
+        text = f"In {measure_name(measure)}, “{leader}” {_verdict(own, leader)}"
+        if len(tests) > 1:
+            text += f" ({tests['significant'].sum():,} of {len(tests):,} pairs differ)"
+        sentences.append(f"{text}.")
+        # A few instances can decide an average, while the test counts them all alike.
+        if len(winners := own.loc[own["significant"] & (own["second"] == leader), "first"]):
+            sentences.append(
+                f"Instance by instance, it is significantly worse than {_quoted(winners)}."
+            )
+    if sentences:
+        yield "Significance", " ".join(sentences)
     elif comparison.runs["case"].nunique() == 1 < comparison.runs["variant"].nunique():
         yield "Significance", "One instance is too few for a test."
+
+
+def _verdict(tests: DataFrame, leader: str) -> str:
+    """Which variants the leader beats, from the tests that it takes part in."""
+    others = tests["second"].where(tests["first"] == leader, tests["first"])
+    is_beaten = tests["significant"] & (tests["first"] == leader)
+    is_pair = len(tests) == 1
+    if is_beaten.all():
+        whom = _quoted(others) if is_pair else f"all {len(tests):,} others"
+        return f"is significantly better than {whom}"
+    if is_beaten.mean() > 0.5:
+        return f"is significantly better than all but {_quoted(others[~is_beaten])}"
+    if is_beaten.any():
+        return f"is significantly better only than {_quoted(others[is_beaten])}"
+    return f"is not significantly better than {_quoted(others) if is_pair else 'any other'}"
 
 
 def _pairs(comparisons: list[Comparison], measure: str) -> str:

@@ -45,7 +45,7 @@ _NOISE_RULE = (
 
 
 def sections(runs: DataFrame, notices: DataFrame, measure: str, average: str) -> list[Section]:
-    """The first has the findings."""
+    """The report's sections in order. The first has the findings."""
     places = runs.groupby("problem", observed=True).indices
     is_alone = len(places) == 1
     comparisons = [
@@ -67,9 +67,11 @@ def sections(runs: DataFrame, notices: DataFrame, measure: str, average: str) ->
             found.append(Section(family, overview.facts(together), by_depth))
         for each in members:
             parts = _parts(each, [] if nested else by_depth, len(comparisons), is_alone)
-            said = list(notices[notices["problem"] == each.problem].itertuples())
+            own_notices = list(notices[notices["problem"] == each.problem].itertuples())
             is_nested = nested and bool(by_depth)
-            found.append(Section(each.problem, overview.facts(each.runs), parts, said, is_nested))
+            found.append(
+                Section(each.problem, overview.facts(each.runs), parts, own_notices, is_nested)
+            )
     return found
 
 
@@ -89,7 +91,9 @@ def _parts(
     ]
 
 
-def _own(name: str, data: DataFrame, *hide: str, caption: str = "", measure: str = "") -> Table:
+def _problem_table(
+    name: str, data: DataFrame, *hide: str, caption: str = "", measure: str = ""
+) -> Table:
     return table(name, data, ["problem", *hide], caption, measure)
 
 
@@ -109,7 +113,9 @@ def _ranking_parts(comparison: Comparison, is_alone: bool) -> Iterator[Part]:
         instances = counted(data["instances"].max(), "instance")
         caption = f"By {visible(measure_name(measure))}, on {instances}."
         exhibits.append(
-            _own(_named("ranking", measure), data, *hide, caption=caption, measure=measure)
+            _problem_table(
+                _named("ranking", measure), data, *hide, caption=caption, measure=measure
+            )
         )
     method = (
         "On the instances that all variants ran, the variant that answered most comes first, and then "
@@ -136,15 +142,17 @@ def _outcome_parts(runs: DataFrame, average: str) -> Iterator[Part]:
             known = means["optimum_known"].max()
             method += f", on the {known:,} with a known optimum." if 0 < known < common else "."
         method += _SET_ASIDE * (not means["compared"].all())
-        yield Part("Nodes and time", method, [_own("means", means, *hide)])
+        yield Part("Nodes and time", method, [_problem_table("means", means, *hide)])
 
     covered = tables.coverage(runs)
     unseen = [name for name in STATUSES[1:] if not covered[name].any()]
-    exhibits: list[Table | Picture] = [_own("coverage", covered, *unseen)]
+    exhibits: list[Table | Picture] = [_problem_table("coverage", covered, *unseen)]
     if not runs["solved"].all() and runs["case"].nunique() > 1:
         exhibits.insert(0, Picture("coverage", comparison_plots.coverage_plot, runs))
     if len(runs[LIMITS].drop_duplicates()) > 1:
-        exhibits.append(_own("limits", tables.limits(runs), caption="The limits. Blank is none."))
+        exhibits.append(
+            _problem_table("limits", tables.limits(runs), caption="The limits. Blank is none.")
+        )
     yield Part("Coverage", "How the runs ended. Coverage is solved over runs made.", exhibits)
 
 
@@ -157,14 +165,14 @@ def _spread_parts(runs: DataFrame) -> Iterator[Part]:
             "count every run. Noise is the median difference in time between one repeat of a run and "
             "the next. A spread is the standard deviation over seeds divided by their mean, averaged "
             "over instances. Both are of solved runs.",
-            [_own("spread", averaging.spread(runs))],
+            [_problem_table("spread", averaging.spread(runs))],
         )
 
 
 def _quality_parts(comparison: Comparison) -> Iterator[Part]:
     runs = comparison.runs
     exhibits: list[Table | Picture] = [
-        _own(name, data, caption=caption)
+        _problem_table(name, data, caption=caption)
         for name, data, caption in (
             ("impossible", tables.impossible_runs(runs), "Results that cannot be true."),
             ("breaches", tables.bound_breaches(runs), "Runs that breach their bound."),
@@ -176,9 +184,9 @@ def _quality_parts(comparison: Comparison) -> Iterator[Part]:
     ]  # fmt: skip
     if len(cut := anytime.cut_short(runs)):
         caption = "Runs that met a limit after finding a solution. They do not count as solved."
-        exhibits.insert(0, _own("cut-short", cut, caption=caption))
+        exhibits.insert(0, _problem_table("cut-short", cut, caption=caption))
     if runs.loc[runs["solved"], "suboptimality"].notna().any():
-        exhibits.insert(0, _own("optimality", tables.optimality(runs)))
+        exhibits.insert(0, _problem_table("optimality", tables.optimality(runs)))
     if exhibits:
         method = (
             "Suboptimality is cost over the proved optimum, on each variant's own solved runs; its "
@@ -193,7 +201,7 @@ def _quality_parts(comparison: Comparison) -> Iterator[Part]:
             "The mean value for MAX, and the share of values that equal the exact one, where a search "
             "with no depth bound or width gave that."
         )
-        yield Part("Values", method, [_own("values", tables.game_values(runs))])
+        yield Part("Values", method, [_problem_table("values", tables.game_values(runs))])
 
     trade = comparison.tradeoff
     if trade["cost_ratio"].nunique() > 1 or (trade.groupby("series")["w"].nunique() > 1).any():
@@ -204,10 +212,11 @@ def _quality_parts(comparison: Comparison) -> Iterator[Part]:
             f"On {counted(first['instances'], 'common instance')}: the geometric mean of nodes, and "
             f"the mean of cost over the optimum (known for {first['optimum_known']:,}; elsewhere, over "
             "the cheapest solution found). Bars are 95% t intervals over instances. A line "
-            "joins variants that differ only in w. None beats a variant on the Pareto front in both.",
+            "joins variants that differ only in w. "
+            "A variant is on the Pareto front if no other beats it in both.",
             [
                 Picture("tradeoff", draw, runs),
-                _own("tradeoff", trade, "series", "w", "instances", "optimum_known"),
+                _problem_table("tradeoff", trade, "series", "w", "instances", "optimum_known"),
             ],
         )
     if len(worth := heuristic_worth(runs)):
@@ -218,7 +227,7 @@ def _quality_parts(comparison: Comparison) -> Iterator[Part]:
             "leaves out building tables, and on tiny searches is mostly a fixed cost.",
             [
                 Picture("heuristics", comparison_plots.heuristic_plot, runs),
-                _own("heuristics", worth, "instances", "seconds"),
+                _problem_table("heuristics", worth, "instances", "seconds"),
             ],
         )
 
@@ -284,8 +293,8 @@ def _branching_name(runs: DataFrame) -> str:
 
 def _depth_parts(runs: DataFrame, several: bool, measure: str, average: str) -> Iterator[Part]:
     together = " Problems that differ only in depth are shown together here, by depth." * several
-    deep = depths.by_depth(runs, measure, average)
-    if deep["depth_from"].nunique() > 1:
+    by_depth = depths.by_depth(runs, measure, average)
+    if by_depth["depth_from"].nunique() > 1:
         draw = functools.partial(depth_plots.depth_plot, measure=measure, average=average)
         method = (
             f"In the figure and the tables, each number is the {AVERAGES[average]} over the n common "
@@ -294,17 +303,17 @@ def _depth_parts(runs: DataFrame, several: bool, measure: str, average: str) -> 
         if not runs["answered"].all():
             method += " Nothing is predicted for a variant whose deepest instances are left out."
         picture = Picture("depth", draw, runs)
-        yield Part("By solution depth", method, [picture, *_depth_tables(deep, measure)])
-    if len(ahead := depths.predicted_nodes(runs)):
-        keys = [str(depth) for depth in ahead["depth"]]
-        texts = (formats.cells(ahead, name) for name in ("predicted", "branching"))
+        yield Part("By solution depth", method, [picture, *_depth_tables(by_depth, measure)])
+    if len(predicted := depths.predicted_nodes(runs)):
+        keys = [str(depth) for depth in predicted["depth"]]
+        texts = (formats.cells(predicted, name) for name in ("predicted", "branching"))
         caption = "Nodes predicted (from this B)."
         yield Part(
             "Predicted nodes",
             "B + B² + … + B^depth, with B the geometric mean on the common instances within a tenth "
             f"of the greatest depth.{together} It assumes that B stays the same, which fails on "
             "grids and as a finite space runs out.",
-            [crossed("predicted", ahead, "depth", keys, *texts, caption=caption)],
+            [crossed("predicted", predicted, "depth", keys, *texts, caption=caption)],
         )
     curves: list[Table | Picture] = [
         Picture(f"{name}-curves", draw, runs)
@@ -316,7 +325,7 @@ def _depth_parts(runs: DataFrame, several: bool, measure: str, average: str) -> 
     ]
     if curves:
         many = runs["variant"].nunique() > canvas.FEW_VARIANTS
-        centres = " Large markers are each variant's geometric mean." * many
+        centres = " Large markers are geometric means of each variant's solved runs." * many
         yield Part(
             "The classic curves",
             f"Grey curves are T = B + B² + … + B^L, and points are solved runs.{_SAMPLED}{centres}{together} "
@@ -325,21 +334,21 @@ def _depth_parts(runs: DataFrame, several: bool, measure: str, average: str) -> 
         )
 
 
-def _depth_tables(deep: DataFrame, measure: str) -> Iterator[Table]:
+def _depth_tables(by_depth: DataFrame, measure: str) -> Iterator[Table]:
     """The CSV of each has only its own numbers."""
     keys = [
         f"{row.depth_from}{f'–{row.depth_to}' * (row.depth_to > row.depth_from)} (n={row.instances:,})"
-        for row in deep[["depth_from", "depth_to", "instances"]].itertuples()
+        for row in by_depth[["depth_from", "depth_to", "instances"]].itertuples()
     ]
     shared = ["family", "depth_from", "depth_to", "variant", "depth", "instances", "left_out"]
-    if deep[measure].notna().any():
-        texts = formats.measured(deep[measure], measure), formats.cells(deep, "branching")
+    if by_depth[measure].notna().any():
+        texts = formats.measured(by_depth[measure], measure), formats.cells(by_depth, "branching")
         caption = f"The {visible(measure_name(measure))} (and the branching factor)."
-        own = deep[[*shared, measure, "branching"]]
+        own = by_depth[[*shared, measure, "branching"]]
         yield crossed("depth", own, "depth", keys, *texts, caption=caption)
-    if deep["penetrance"].notna().any():
+    if by_depth["penetrance"].notna().any():
         caption = "Penetrance: solution length over nodes generated."
-        own, cells = deep[[*shared, "penetrance"]], formats.cells(deep, "penetrance")
+        own, cells = by_depth[[*shared, "penetrance"]], formats.cells(by_depth, "penetrance")
         yield crossed("penetrance", own, "depth", keys, cells, caption=caption)
 
 
@@ -364,16 +373,10 @@ def _paired_parts(comparison: Comparison, panels: int) -> Iterator[Part]:
     draw = functools.partial(paired_plots.scatter_plot, measure=drawn, most=panels)
     if is_positive(runs, drawn):
         yield Part("Pair by pair", method, [Picture("scatter", draw, runs)])
-    front = [
-        "problem",
-        "first",
-        "second",
-        "significant",
-        "ratio",
-        "p_holm",
-    ]  # seen with no scrolling
+    # These columns come first, so that they are seen without scrolling.
+    front = ["problem", "first", "second", "significant", "ratio", "p_holm"]
     exhibits: list[Table | Picture] = [
-        _own(
+        _problem_table(
             _named("tests", measure),
             data[[*front, *data.columns.drop(front)]],
             caption=f"By {visible(measure_name(measure))}.",

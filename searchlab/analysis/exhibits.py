@@ -39,6 +39,8 @@ _NO_METADATA = {
 
 @dataclass
 class Table:
+    """A table as the page and LaTeX show it, with its data in full for the CSV."""
+
     name: str
     data: DataFrame  # what the CSV holds
     header: list[str]
@@ -57,6 +59,8 @@ class Table:
 
 
 class Drawing(NamedTuple):
+    """A rendered figure: for the page, and as files."""
+
     svg: str
     files: dict[str, bytes]  # by suffix
     points: list[list[float]]  # x and y as shares of the figure, from top left; then its runs
@@ -64,6 +68,8 @@ class Drawing(NamedTuple):
 
 @dataclass
 class Picture:
+    """A figure that is yet to be drawn, perhaps by another process."""
+
     name: str
     draw: Callable[[DataFrame], Chart]
     runs: DataFrame
@@ -98,6 +104,8 @@ def _points(chart: Chart) -> list[list[float]]:
 
 @dataclass
 class Part:
+    """A heading, a note on the method, and the tables and figures under them."""
+
     title: str
     method: str
     exhibits: list[Table | Picture]
@@ -106,6 +114,8 @@ class Part:
 
 @dataclass
 class Section:
+    """The parts about one problem, or about several together."""
+
     title: str
     facts: str
     parts: list[Part]

@@ -48,24 +48,27 @@ def earlier_files(out: Path) -> set[str]:
 
 
 def write(out: Path, files: Mapping[str, bytes]) -> None:
+    """Replaces the last report in `out` with these files, which are named relative to it."""
     earlier = earlier_files(out)
     for name in files.keys() - earlier:
         if os.path.lexists(out / name):
             raise InputError(f"{out / name} is not the last report's; move it, or write elsewhere")
     try:
         out.mkdir(parents=True, exist_ok=True)
-        _note(out, earlier | files.keys())  # first, so that a report cut short is still cleared
+        _write_manifest(
+            out, earlier | files.keys()
+        )  # first, so that a report cut short is still cleared
         for name in earlier:
             (out / name).unlink(missing_ok=True)
         for name, content in files.items():
             (out / name).parent.mkdir(exist_ok=True)
             (out / name).write_bytes(content)
-        _note(out, files)
+        _write_manifest(out, files)
     except OSError as error:
         raise StorageError(f"cannot write a report to {out}: {error.strerror or error}") from None
 
 
-def _note(out: Path, names: Iterable[str]) -> None:
+def _write_manifest(out: Path, names: Iterable[str]) -> None:
     draft = out / f"{MANIFEST}.new"
     draft.write_text("".join(f"{name}\n" for name in sorted(names)), "utf-8")
     os.replace(draft, out / MANIFEST)

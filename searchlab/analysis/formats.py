@@ -16,6 +16,7 @@ MEANINGS = {
     AT_LEAST: "≥ is a lower bound: a run with no answer counts with what it had used.",
     PARTIAL: "† leaves out some instances, which may be the hardest.",
 }
+_FORMULA = r"^(\s*[-=+@]|[\t\r])"  # the start of a cell that a spreadsheet would calculate
 _UNITS = ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns"))
 
 
@@ -29,6 +30,7 @@ def number(value: float, digits: int = 3) -> str:
 
 
 def fixed(places: int) -> Callable[[float], str]:
+    """A format with so many decimal places, but none from 1,000 on."""
     return lambda value: f"{value:.{places}f}" if abs(value) < 1000 else number(value)
 
 
@@ -112,10 +114,12 @@ def marks(table: DataFrame) -> list[str]:
 
 
 def marked(texts: list[str], signs: list[str]) -> list[str]:
+    """Each text with its sign from `marks` before it. Blanks stay blank."""
     return [text and sign + text for text, sign in zip(texts, signs, strict=True)]
 
 
 def heading(name: str) -> str:
+    """A column's name, for people."""
     return _HEADINGS.get(name, name.replace("_", " "))
 
 
@@ -127,8 +131,9 @@ def slug(title: str) -> str:
 def csv(table: DataFrame) -> str:
     """In full precision. An apostrophe goes before text that a spreadsheet would calculate."""
     guarded = {
-        name: table[name].str.replace(r"^(\s*[-=+@]|[\t\r])", r"'\1", regex=True)
+        name: table[name].str.replace(_FORMULA, r"'\1", regex=True)
         for name in table
         if pandas.api.types.infer_dtype(table[name]) == "string"
     }
-    return table.assign(**guarded).to_csv(index=False, lineterminator="\r\n")
+    header = [re.sub(_FORMULA, r"'\1", name) for name in table]  # it may name variants
+    return table.assign(**guarded).to_csv(index=False, header=header, lineterminator="\r\n")

@@ -18,14 +18,25 @@ _WIDTHS = {
     **dict.fromkeys("MW…∞", 1.35),
 }
 _USUAL_WIDTH = 0.84
+# pdflatex stops at a Greek letter in text, and labels such as A*ε have them.
+_GREEK = dict(
+    zip(
+        "αβγδεϵζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
+        "alpha beta gamma delta varepsilon epsilon zeta eta theta iota kappa lambda mu nu xi pi rho "
+        "sigma tau upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi "
+        "Omega".split(),
+        strict=True,
+    )
+)
 _ESCAPES = {
+    **{letter: f"$\\{name}$" for letter, name in _GREEK.items()},
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{character: f"{{{character}}}" for character in "[]*"},  # else options of the last \\
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}",
     "'": r"\textquotesingle{}", '"': r"\texttt{\char34}",
     "×": r"$\times$", "∞": r"$\infty$", "–": "--", "…": r"\dots{}", "µ": r"$\mu$",
-    "≥": r"$\geq$", "†": r"$^\dagger$",
+    "≥": r"$\geq$", "≤": r"$\leq$", "−": "$-$", "†": r"$^\dagger$",
 }  # fmt: skip
 
 Column = list[list[str]]  # the lines of each cell, with the heading first
@@ -91,6 +102,7 @@ def _width(text: str) -> float:
 
 
 def _taken(column: Column) -> float:
+    """The column's width, with the gap after it."""
     return max(map(_width, itertools.chain(*column))) + _GAP
 
 
@@ -105,7 +117,7 @@ def _side_by_side(columns: list[Column], room: float) -> Iterator[list[Column]]:
 
 
 def _pages(rows: list[list[list[str]]]) -> Iterator[list[list[list[str]]]]:
-    """Each starts with the headings."""
+    """Splits the rows into groups that fit a page. Each starts with the headings."""
     page = rows[:1]
     for row in rows[1:]:
         if page[1:] and sum(max(map(len, each)) for each in [*page, row]) > _MOST_LINES:

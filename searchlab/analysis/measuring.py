@@ -25,6 +25,7 @@ _OFTEN_NULL = (*TIMES, "branching", "penetrance", "ebf", "ebf_optimal", "relativ
 
 
 def measure_name(measure: str) -> str:
+    """Such as “nodes generated” for `generated`. A metric keeps its own name."""
     return _NAMES.get(measure, measure)
 
 
@@ -52,7 +53,7 @@ def floored(runs: DataFrame, name: str) -> Series:
 
 
 def logarithms(runs: DataFrame, name: str) -> Series:
-    """Null where there is none."""
+    """The natural logarithm of a `floored` column, or null where it has none."""
     values = floored(runs, name)
     return np.log(values.where(values > 0))
 
@@ -63,6 +64,7 @@ def is_positive(runs: DataFrame, name: str) -> bool:
 
 
 def check_average(runs: DataFrame, measure: str, average: str) -> None:
+    """Refuses an unknown average, and a geometric mean of values that are 0 or less."""
     if one_of("average", average, AVERAGES) == "geometric" and not is_positive(runs, measure):
         raise InputError(
             f"{measure} is 0 or less in some runs, so it has no geometric mean; "
@@ -73,7 +75,10 @@ def check_average(runs: DataFrame, measure: str, average: str) -> None:
 def averages(
     runs: DataFrame, keys: list[str], names: list[str], average: str = "geometric"
 ) -> DataFrame:
-    """A count that some of the runs lack has no average, as that would be of other instances."""
+    """The average of each named column, for each group of `keys`.
+
+    It is null if some of the group's runs lack a count, since it would cover fewer instances.
+    """
     is_geometric = average == "geometric"
     values = {n: logarithms(runs, n) if is_geometric else runs[n].astype(float) for n in names}
     groups = runs[keys].assign(**values).groupby(keys, dropna=False, observed=True)

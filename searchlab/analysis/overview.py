@@ -18,6 +18,7 @@ _MOST_FAULTS = 3
 
 
 def facts(runs: DataFrame) -> str:
+    """The line under a title, such as “30 instances · 2 variants · 60 runs”."""
     cases, variants = runs["case"].nunique(), runs["variant"].nunique()
     found = [counted(cases, "instance"), counted(variants, "variant"), counted(len(runs), "run")]
     if runs["cost"].notna().any():
@@ -27,7 +28,7 @@ def facts(runs: DataFrame) -> str:
 
 
 def ranking_picture(comparison: Comparison) -> list[Table | Picture]:
-    """None if there is nothing to rank."""
+    """A list with the figure of the ranking, which is empty if there is nothing to rank."""
     if not comparison.rankings or not comparison.runs["answered"].any():
         return []
     draw = functools.partial(
@@ -53,9 +54,9 @@ def of_several(runs: DataFrame, comparisons: list[Comparison], notices: DataFram
     across = parameters.groups_of(runs).merge(ranked, on="problem")
     across = across[across["group"].isin(across["group"].unique()[:MOST_GROUPS])]
     pictures: list[Table | Picture] = []
-    said = list(conclusions.of_problems(comparisons))
+    sentences = list(conclusions.of_problems(comparisons))
     if count > len(comparisons):
-        said.insert(0, ("Problems", f"These findings are about the first {len(comparisons)}."))
+        sentences.insert(0, ("Problems", f"These findings are about the first {len(comparisons)}."))
     elif len(ranked):
         draw = functools.partial(rank_plots.means_plot, measure=measure, average=average)
         pictures.append(Picture("means", draw, runs))
@@ -66,8 +67,8 @@ def of_several(runs: DataFrame, comparisons: list[Comparison], notices: DataFram
         # It opens the page if it has every problem.
         is_whole = across["problem"].nunique() == ranked["problem"].nunique()
         pictures.insert(0 if is_whole else len(pictures), picture)
-        said[:0] = conclusions.of_parameter(across, measure, average) if is_whole else ()
-    opening = Part("Findings", "", pictures[:1], said)
+        sentences[:0] = conclusions.of_parameter(across, measure, average) if is_whole else ()
+    opening = Part("Findings", "", pictures[:1], sentences)
     others = {picture.name: [picture] for picture in pictures[1:]}
     if len(across):
         exhibits = [*others.get("across", []), *_across_tables(across, measure, average)]

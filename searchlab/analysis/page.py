@@ -13,6 +13,7 @@ from pandas import DataFrame
 
 from searchlab import __version__, fonts
 from searchlab.analysis import canvas, contents, folder, formats
+from searchlab.analysis.averaging import is_averaged
 from searchlab.analysis.exhibits import Drawing, Picture, Section, Table
 from searchlab.analysis.instances import described
 from searchlab.analysis.latex import latex
@@ -66,9 +67,11 @@ def report(
 def write_report(runs: DataFrame, request: Request, render: Renderer) -> tuple[Path, DataFrame]:
     """Takes `tidy` runs. Gives the page's path, and the notices on it."""
     _check(runs, request)
-    sections = contents.sections(runs, said := notices(runs), request.measure, request.average)
+    sections = contents.sections(
+        runs, notice_rows := notices(runs), request.measure, request.average
+    )
     crowded = runs["variant"].nunique() > canvas.FEW_VARIANTS  # then each takes longer
-    left_out = _thin_out(sections, MOST_PICTURES * 2 // 3 if crowded else MOST_PICTURES)
+    left_out = _limit_pictures(sections, MOST_PICTURES * 2 // 3 if crowded else MOST_PICTURES)
     slugs = _slugs(section.title for section in sections)
     files: dict[str, bytes] = {}
     pictures: dict[str, Picture] = {}
@@ -97,16 +100,16 @@ def write_report(runs: DataFrame, request: Request, render: Renderer) -> tuple[P
         numbers={name: n for n, name in enumerate(runs["variant"].cat.categories)},
         drawings={name: drawing.svg for name, drawing in drawings.items()},
         data=data | {"points": {name: drawing.points for name, drawing in drawings.items()}},
-        is_averaged=(runs["repeat"] > 1).any() or (runs["seed"] > 0).any(),
+        is_averaged=is_averaged(runs),
         left_out=left_out,
         undrawable=_undrawable(runs) if drawings else "",
     )
     folder.write(request.out, files | {"index.html": _encoded(page)})
-    return request.out / "index.html", said
+    return request.out / "index.html", notice_rows
 
 
 def _check(runs: DataFrame, request: Request) -> None:
-    """So that what is wrong is refused before the work."""
+    """Refuses a bad request before any work is done."""
     folder.earlier_files(request.out)
     if runs.empty:
         raise InputError("there are no runs to report on yet")
@@ -123,7 +126,7 @@ def _exported(table: Table, name: str, about: str) -> dict[str, bytes]:
     }
 
 
-def _thin_out(sections: list[Section], room: int) -> list[str]:
+def _limit_pictures(sections: list[Section], room: int) -> list[str]:
     """Removes whole kinds of figure until the rest are few enough, and names those kinds."""
     parts = [part for section in sections for part in section.parts]
     counts = Counter(e.name for part in parts for e in part.exhibits if isinstance(e, Picture))

@@ -35,6 +35,7 @@ def significance(rows: DataFrame, measure: str = "generated") -> DataFrame:
 
 
 def holm(p: Any) -> Any:
+    """The p-values after Holm's correction for making many tests."""
     order = np.argsort(p, kind="stable")
     adjusted = np.empty(len(p))
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
@@ -70,7 +71,9 @@ def _tests(problem: str, rows: DataFrame, measure: str) -> DataFrame:
         repeated = averaging.noise(subset(rows, rows["answered"]), measure).droplevel("problem")
         own = repeated.reindex(names).to_numpy()
         noise = np.maximum(own[a], own[b])
-        table["noise"] = noise = np.where(np.isnan(noise), _scatter(logs, log_nodes)[a, b], noise)
+        table["noise"] = noise = np.where(
+            np.isnan(noise), _noise_without_repeats(logs, log_nodes)[a, b], noise
+        )
         is_noise = np.abs(np.log(table["ratio"].to_numpy())) <= np.log1p(noise)
         for n in np.flatnonzero(significant & is_noise).tolist():
             # The ratio leaves out the instances on which one had no answer.
@@ -80,7 +83,7 @@ def _tests(problem: str, rows: DataFrame, measure: str) -> DataFrame:
     return table.assign(significant=significant)
 
 
-def _scatter(log_times: Any, log_nodes: Any) -> Any:
+def _noise_without_repeats(log_times: Any, log_nodes: Any) -> Any:
     """Each pair's noise without repeats: the median distance of a ratio from the median ratio.
 
     Real differences between instances add to it. So it is of time or of time per node, whichever
@@ -103,8 +106,10 @@ def _medians(values: Any) -> Any:
 
 
 def _efforts(runs: DataFrame, measure: str) -> tuple[Any, Any, Any, Any, Any]:
-    """The variants; and by variant and instance the least effort, whether it is exact, its log,
-    and the log of the nodes generated."""
+    """The variants' names, and four arrays with a row for each and a column for each instance.
+
+    They hold the least effort, whether that is exact, its log, and the log of the nodes generated.
+    """
     variant, names = pandas.factorize(runs["variant"], sort=True)
     case, cases = pandas.factorize(runs["case"])
     # Of a measure that may still fall, a run with no answer tells nothing.

@@ -18,6 +18,8 @@ MOST_COMMANDS = 5
 
 @dataclass
 class Provenance:
+    """What the page states under the findings."""
+
     commands: list[str]  # the latest
     earlier_commands: int
     working_folders: list[str]

@@ -164,7 +164,6 @@ def _draw_ranked(
         ticks = ticker.MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(low, high)
         axes.set_xticks([tick for tick in ticks if room[0] <= tick < 1.001])
     else:
-        canvas.logarithmic(
-            axes.xaxis, measure, most=3
-        )  # again, for ticks that suit the wider range
+        # A second time, for ticks that suit the wider range.
+        canvas.logarithmic(axes.xaxis, measure, most=3)
     return notes

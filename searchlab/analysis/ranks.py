@@ -47,6 +47,6 @@ def effort_used(runs: DataFrame, measure: str) -> Series:
 
 def ranks(problem: Series, answered: Series, value: Series) -> Series:
     """Within each problem, by most answered and then least value. Equals share a rank."""
-    rounded = value.map(lambda x: float(f"{x:.12g}"))  # round-off decides nothing
+    rounded = value.map(lambda x: float(f"{x:.12g}"))  # so that round-off breaks no tie
     order = rounded.rank(method="dense") - answered.rank(method="dense") * len(value)
     return order.groupby(problem, observed=True).rank(method="min")

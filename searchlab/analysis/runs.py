@@ -89,8 +89,8 @@ def tidy(rows: DataFrame, measure: str = "generated") -> DataFrame:
         always = runs.groupby(["case", "variant"], observed=True)["solved"].transform("all")
     runs["compared"], runs["in_common"] = shared_instances(runs, always)
     is_game = runs.groupby("problem", observed=True)["cost"].transform("count") == 0
-    has_no_cost = runs["case"].isin(runs.loc[runs["answered"] & runs["best_cost"].isna(), "case"])
-    runs["quality"] = quality(runs["best_cost"], runs["cost"]).fillna(0).mask(is_game | has_no_cost)
+    scores = quality(runs["best_cost"], runs["cost"]).fillna(0)
+    runs["quality"] = scores.mask(is_game | has_no_cost(runs))
     _add_depths(runs, is_game)
     return runs
 
@@ -106,10 +106,20 @@ def split(runs: DataFrame, key: str) -> dict[str, DataFrame]:
     return {name: runs if len(places) == 1 else runs.take(at) for name, at in places.items()}
 
 
+def evenly_spaced(table: DataFrame | Series, most: int) -> Any:
+    """At most so many of its rows, from the first to the last."""
+    return table.iloc[np.unique(np.linspace(0, len(table) - 1, most).round().astype(int))]
+
+
 def quality(least: Series, cost: Series) -> Series:
     """`least` over `cost`. It is 1 for a cost of 0, and for one that only round-off sets apart."""
     is_equal = (cost == 0) | (least.notna() & cost.notna() & ~measures.costs_more(cost, least))
     return (least / cost).mask(is_equal, 1.0)
+
+
+def has_no_cost(runs: DataFrame) -> Series:
+    """Whether each run's instance was answered without a cost: it is unsolvable, or a game."""
+    return runs["case"].isin(runs.loc[runs["answered"] & runs["best_cost"].isna(), "case"])
 
 
 def is_measured(runs: DataFrame, name: str) -> Series:
@@ -134,6 +144,7 @@ def plain(table: DataFrame) -> DataFrame:
 
 
 def without_weight(variant: str) -> str:
+    """Such as `astar manhattan` for `astar manhattan w=2`."""
     return _WEIGHT.sub("", variant)
 
 

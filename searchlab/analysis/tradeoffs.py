@@ -18,8 +18,8 @@ def tradeoff(rows: DataFrame) -> DataFrame:
     """Nodes generated against solution cost on the common instances, with 95% t intervals.
 
     `cost_ratio` is the mean of cost over the optimum, or over the cheapest solution found where
-    none is known. Variants that differ only in w share a `series`. No variant is better in one
-    measure and as good in the other as one that is `pareto`. The other instances are `left_out`.
+    none is known. Variants that differ only in w share a `series`. A variant is `pareto` if no
+    other is better in one measure and as good in the other. The other instances are `left_out`.
     """
     runs = by_instance(rows)
     is_costed = runs["cost"].notna() & runs["best_cost"].notna()
@@ -27,7 +27,7 @@ def tradeoff(rows: DataFrame) -> DataFrame:
     counted = common[KEYS].assign(counted=common["generated"].notna())
     common = subset(common, counted.groupby(KEYS, observed=True)["counted"].transform("all"))
     ratio = (common["cost"] / common["best_cost"]).mask(common["cost"] == 0, 1.0)
-    ratio = ratio.mask(np.isclose(ratio, 1, rtol=1e-12, atol=0), 1.0)  # rounding decides no front
+    ratio = ratio.mask(np.isclose(ratio, 1, rtol=1e-12, atol=0), 1.0)  # ignore round-off
     common = common.assign(cost_ratio=ratio, generated=logarithms(common, "generated"))
     common = subset(common, ~common["case"].isin(common.loc[np.isinf(ratio), "case"]))
     groups = common.groupby(KEYS, observed=True)
@@ -51,7 +51,7 @@ def tradeoff(rows: DataFrame) -> DataFrame:
 def heuristic_worth(rows: DataFrame) -> DataFrame:
     """Variants that differ only in their heuristic, against the one of them with most nodes.
 
-    It generates `nodes_saved` times fewer nodes, each `node_slowdown` times dearer, and so is
+    It generates `nodes_saved` times fewer nodes, each `node_slowdown` times slower, and so is
     `speedup` times as fast. All are ratios of geometric means over the common instances.
     """
     runs = by_instance(rows)

@@ -19,10 +19,11 @@ from searchlab.rows.reading import read_folders
 from searchlab.wording import counted
 
 _MOST_NOTICES = 12
-_PICTURES_A_PROCESS = 12  # fewer do not repay its start
+_PICTURES_A_PROCESS = 12  # for fewer, starting a process takes longer than it saves
 
 
 def main(arguments: Namespace) -> int:
+    """Writes the report, and prints its notices. It fails if some rows cannot be true."""
     folders = [folder_at(name) for name in arguments.folders]
     first = folders[0]
     usual = first / "_report" if isinstance(first, Path) else f"{first.name}-report"
@@ -30,11 +31,11 @@ def main(arguments: Namespace) -> int:
     runs = tidy(labelled(read_folders(*folders), dict(arguments.label)), arguments.measure)
     title = arguments.title or ", ".join(dict.fromkeys(path.resolve().name for path in folders))
     request = page.Request(out, title, arguments.measure, arguments.average, folders)
-    index, said = page.write_report(runs, request, _render)
-    for row in said.head(_MOST_NOTICES).itertuples():
+    index, notices = page.write_report(runs, request, _render)
+    for row in notices.head(_MOST_NOTICES).itertuples():
         say(f"{row.problem}: {row.notice}", "red" if row.fault else "yellow")
-    if len(said) > _MOST_NOTICES:
-        say(f"The page has {counted(len(said) - _MOST_NOTICES, 'more notice')}.", "yellow")
+    if len(notices) > _MOST_NOTICES:
+        say(f"The page has {counted(len(notices) - _MOST_NOTICES, 'more notice')}.", "yellow")
     say(f"{counted(len(runs), 'run')} of {counted(runs['problem'].nunique(), 'problem')}: {index}")
     return FAILED if runs["impossible"].notna().any() else 0
 
@@ -43,6 +44,6 @@ def _render(pictures: list[Picture]) -> Iterator[Drawing]:
     if (count := min(cores(), len(pictures) // _PICTURES_A_PROCESS)) < 2:
         yield from map(Picture.rendered, pictures)
         return
-    deaf = signal.signal, (signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for this process to answer
-    with multiprocessing.get_context("spawn").Pool(count, *deaf) as pool:
+    ignore_ctrl_c = signal.signal, (signal.SIGINT, signal.SIG_IGN)
+    with multiprocessing.get_context("spawn").Pool(count, *ignore_ctrl_c) as pool:
         yield from pool.imap(Picture.rendered, pictures)

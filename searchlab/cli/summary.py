@@ -38,7 +38,7 @@ _SPREADS = {
 }
 
 
-class _Remarkable(NamedTuple):
+class _RemarkData(NamedTuple):
     """What the remarks under the tables need."""
 
     instances: Any  # by problem: how many there are, and of how many the optimum is known
@@ -48,10 +48,10 @@ class _Remarkable(NamedTuple):
 
 
 def print_summary(plan: Plan) -> str | None:
-    """Gives the message about the folder's impossible rows, if it has any."""
+    """Prints each problem's means. Gives the message about impossible rows, if there are any."""
     means, games = _means(plan.folder)
     batches = _batches(plan.folder, _COST_COLUMNS, ["problem", "instance"])
-    found = _Remarkable(*map(pandas.concat, zip(*map(_remarkable, batches), strict=True)))
+    found = _RemarkData(*map(pandas.concat, zip(*map(_remark_data, batches), strict=True)))
     for part in plan.parts[:_MOST_PROBLEMS]:
         label = part.instances.label
         if len(table := means[means["problem"] == label]):
@@ -60,7 +60,7 @@ def print_summary(plan: Plan) -> str | None:
             order = [each.label.removesuffix(f" seed={each.seed}") for each in variants]
             _print_means(table, order, label in games)
             _print_remarks(
-                _Remarkable(*(each[each["problem"] == label] for each in found)), label in games
+                _RemarkData(*(each[each["problem"] == label] for each in found)), label in games
             )
     say("\nNodes, seconds and branching are geometric means over each variant's solved runs.")
     if errors := int((found.unsolved["status"] == "error").sum()):
@@ -78,15 +78,15 @@ def _means(folder: Folder) -> tuple[Any, set[str]]:
     return pandas.concat(means, ignore_index=True), games
 
 
-def _remarkable(rows: Any) -> _Remarkable:
-    """Of rows that include every run of their instances."""
+def _remark_data(rows: Any) -> _RemarkData:
+    """`rows` must include every run of their instances."""
     known = rows.assign(known=rows["instance"].where(rows["optimal_cost"].notna()))
     counts = known.groupby("problem", observed=True)[["instance", "known"]].nunique()
     unsolved = rows.loc[
         rows["status"] != "solved", "problem variant status cost suboptimality".split()
     ]
     disagreements = analysis.published_disagreements(rows)
-    return _Remarkable(counts.reset_index(), unsolved, disagreements, impossible.find(rows))
+    return _RemarkData(counts.reset_index(), unsolved, disagreements, impossible.find(rows))
 
 
 def _batches(folder: Folder, columns: list[str], keys: list[str]) -> Iterator[Any]:
@@ -158,7 +158,7 @@ def _print_ranking(table: Any) -> None:
         print_table(["variant", "rank", "answered", "generated"], cells)
 
 
-def _print_remarks(found: _Remarkable, is_game: bool) -> None:
+def _print_remarks(found: _RemarkData, is_game: bool) -> None:
     if not is_game:
         instances, known = (int(found.instances[name].sum()) for name in ("instance", "known"))
         say(f"The optimum is known for {known:,} of {counted(instances, 'instance')}.")

@@ -22,6 +22,8 @@ _NEEDS_QUOTES = re.compile(r'[\s"]|^$')
 
 
 class Optimum(NamedTuple):
+    """The cost and the number of moves of an instance's optimal solution."""
+
     cost: float
     length: int
 
@@ -33,7 +35,7 @@ def branching_factor(generated: float, length: int) -> float | None:
         return None
     if generated == length:
         return 1.0
-    # Newton's method on x = ln B. The log of the sum is convex in x, so from above it cannot miss.
+    # Newton's method on x = ln B. The log of the sum is convex in x, so it converges from above.
     x, target = math.log(generated + 1) / length, math.log(generated)
     for _ in range(100):
         one, all_ = math.expm1(-abs(x)), math.expm1(-abs(x) * length)
@@ -47,7 +49,7 @@ def branching_factor(generated: float, length: int) -> float | None:
 
 
 def finished(columns: Mapping[str, Any], solution: list[Any] | None, when: float) -> dict[str, Any]:
-    """`columns`, with all that needs no optimum."""
+    """A finished run's row: `columns`, with every derived column that needs no optimum."""
     row = {**columns, "status": str(columns["status"]), "host": _HOST, "version": __version__}
     row["finished_at"] = datetime.datetime.fromtimestamp(when, datetime.UTC)
     for name in JSON_COLUMNS:
@@ -64,7 +66,7 @@ def finished(columns: Mapping[str, Any], solution: list[Any] | None, when: float
 
 
 def costs_more(cost: Any, other: Any, tolerance: float = 1e-12) -> Any:
-    """Exact for whole numbers; others must differ by more than a relative `tolerance`.
+    """Whether `cost > other`: exactly for whole numbers, else by over a relative `tolerance`.
 
     It takes numbers or columns, and is false where either is NaN.
     """
@@ -90,7 +92,7 @@ def optimality(row: Mapping[str, Any], optimum: Optimum | None) -> dict[str, Any
 
 
 def solution_text(solution: list[Any]) -> str:
-    """Separated by spaces. An action that holds a space or a quote is quoted as in JSON."""
+    """The actions, separated by spaces. One that holds a space or a quote is quoted as in JSON."""
     words = list(map(str, solution))
     if any(map(_NEEDS_QUOTES.search, set(words))):
         words = [json.dumps(w, ensure_ascii=False) if _NEEDS_QUOTES.search(w) else w for w in words]

@@ -141,7 +141,8 @@ def test_a_column_has_one_unit():
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_the_latex_fits_an_article(index, undrawn, tmp_path):  # noqa: F811
     names = [
-        f"bidirectional_astar {'MW' * 5 * n}.py:h <&$#~^> weighting=pwxd w={n}" for n in range(5)
+        f"bidirectional_astar {'MW' * 5 * n}.py:h <&$#~^> εΔ≤ weighting=pwxd w={n}"
+        for n in range(5)
     ]
     rows = frame(*sweep(names, 50, problem="p"), *sweep(names[:2], 2, problem="q" * 90))
     analysis.report(rows, tmp_path / "long")

@@ -86,6 +86,32 @@ def test_the_findings():
     assert "is not significantly better" in found["Significance"]
 
 
+def test_the_findings_say_when_the_test_contradicts_the_average():
+    """One very easy instance gives "lucky" the lower mean, but it loses the eleven others."""
+    lucky = (run("lucky", i, 1 if i == 0 else 101) for i in range(12))
+    found = said(frame(*lucky, *(run("steady", i, 100) for i in range(12))))
+    assert found["Nodes generated"].startswith("“lucky” is best")
+    assert "it is significantly worse than “steady”" in found["Significance"]
+
+
+def test_the_findings_name_a_variant_that_has_no_rank():
+    runs = [run(name, i, nodes) for name, nodes in (("a", 20), ("b", 30)) for i in range(8)]
+    assert "Not ranked" not in said(frame(*runs))["Nodes generated"]
+    assert said(frame(*runs, run("new", 0, 5)))["Nodes generated"].endswith("instances: “new”.")
+
+
+@pytest.mark.parametrize("status", ["node_limit", "gave_up"])
+def test_higher_limits_are_suggested_only_if_a_run_met_one(status):
+    found = said(frame(run("easy", 1, 10), run("easy", 2, 5, status, (9, 9)), *CUT[2:]))
+    assert ("Higher limits" in found["Nodes generated"]) == (status == "node_limit")
+
+
+def test_the_findings_say_that_a_lower_metric_counts_as_better():
+    rows = frame(*(run(v, 1, metrics={"score": n}) for n, v in enumerate("ab", 1)))
+    assert "a lower value of score" in said(rows, measure="score")["Measure"]
+    assert "Measure" not in said(rows)
+
+
 def test_problems_that_differ_in_one_parameter():
     options = [{"n": 10, "k": 1}, {"n": 9, "k": 1}, {"k": 1}, {"n": 9, "k": 2}]
     runs = [

@@ -75,6 +75,8 @@ def test_the_files_keep_names_as_text(odd):
     (table,) = odd.parent.glob("tables/*--coverage.csv")
     rows = csv.DictReader(table.read_text("utf-8").splitlines())
     assert {row["variant"] for row in rows} == {*NAMES, "'=1+1"} - {"=1+1"}
+    (by_instance,) = odd.parent.glob("tables/*--instances.csv")
+    assert "'=1+1: generated" in next(csv.reader(by_instance.read_text("utf-8").splitlines()))
     latex = table.with_suffix(".tex").read_text("utf-8")
     assert r"\textless{}b\textgreater{}\$x\_1\$ \& =1+1 & 12 & 100\% & 12" in latex
     assert r"{[}a{]}-{}-\textbackslash{}b\{ &" in latex
@@ -123,6 +125,15 @@ def test_depths_come_together_and_links_open_their_problem(undrawn, tmp_path, pa
     assert (
         means.is_visible() and "2 instances that all compared variants solved" in means.inner_text()
     )
+
+
+def test_rows_that_are_named_by_numbers_sort_by_value(undrawn, tmp_path, page):
+    values = ["0.125", "0.25", "0.5"]
+    runs = (run("a", 1, problem=f"p {v}", problem_options=f'{{"walls": {v}}}') for v in values)
+    page.goto(analysis.report(frame(*runs), tmp_path).as_uri())
+    table = page.locator("#overview--across-walls table")
+    table.get_by_role("button", name="walls").click()
+    assert table.locator("td.text").all_inner_texts() == values
 
 
 GAME = [run(name, i, 30 + i, optimum=None, **GAME_COLUMNS) for name in "ab" for i in (1, 2)]

@@ -90,3 +90,12 @@ def test_a_trace_is_still_a_data_frame():
     result.trace["mine"] = result.trace["g"] + 0.5
     html = result.trace._repr_html_()
     assert ">75.5<" in html and "the first 3 steps" in html and ">h<" not in html
+
+
+def test_an_audits_table_keeps_a_name_with_spaces_in_one_cell():
+    def h(state, goal):
+        return 0
+
+    h.__name__ = "a long name, with  two spaces"
+    html = audit({"a": {"b": 1}}, h, start="a", goal="b")._repr_html_()
+    assert f">{h.__name__}</td>" in html and html.count("<td ") == html.count("<th ") == 7

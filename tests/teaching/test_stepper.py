@@ -1,11 +1,11 @@
 """The page that steps through a search, in real Chromium."""
 
 import re
-import shutil
 
 import networkx
 import numpy as np
 import pytest
+from conftest import chromium
 from PIL import Image
 from stills import cards
 
@@ -22,24 +22,8 @@ pytestmark = pytest.mark.xdist_group("stepper")
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs Chromium on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    quiet = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=quiet)
-
-
-@pytest.fixture
-def page(browser):
-    """The test fails if a script does, or if the page fetches anything."""
-    page, faults = browser.new_page(has_touch=True, reduced_motion="reduce"), []
-    page.on("pageerror", faults.append)
-    page.on("request", lambda sent: sent.is_navigation_request() or faults.append(sent.url))
-    yield page
-    page.close()
-    assert not [fault for fault in faults if not str(fault).startswith("data:")]
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="module")

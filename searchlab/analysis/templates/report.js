@@ -31,7 +31,7 @@ reveal(location.hash);
 
 const collator = new Intl.Collator("en", { numeric: true });
 
-// The first number in a cell, or NaN. A column has one unit, so that does not matter.
+// The number that a cell starts with, or NaN. All cells of a column have the same unit.
 function numberIn(text) {
   const found = text.replaceAll(",", "").match(/^[≥†<\s]*(-?(?:∞|[\d.]+(?:e[-+]?\d+)?))/);
   return found ? Number(found[1].replace("∞", "Infinity")) : NaN;
@@ -44,7 +44,7 @@ function sortBy(heading) {
   const body = heading.closest("table").tBodies[0];
   const rows = [...body.rows].map((row) => {
     const text = row.cells[heading.cellIndex].textContent;
-    return { row, text, number: heading.matches(".text") ? NaN : numberIn(text) };
+    return { row, text, number: numberIn(text) };
   });
   // Words go after numbers and blanks after words, in both directions.
   const kind = ({ text, number }) => (text === "" ? 2 : Number.isNaN(number) ? 1 : 0);

@@ -1,1 +1,1 @@
-"""Is a heuristic admissible and consistent, and how good is it? `auditor.py` is the way in."""
+"""Is a heuristic admissible and consistent, and how good is it? Start with `auditor.py`."""

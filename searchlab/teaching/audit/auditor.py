@@ -23,9 +23,9 @@ from searchlab.problems import heuristics
 from searchlab.problems.instances import InstanceSet
 from searchlab.problems.problem import Problem
 from searchlab.solving import comparing, variants
-from searchlab.teaching.audit.checks import Examiner, Ground
+from searchlab.teaching.audit.checks import Checker, GoalRegion
 from searchlab.teaching.audit.exploring import Guide
-from searchlab.teaching.audit.region import chart, scope
+from searchlab.teaching.audit.region import explore, scope
 from searchlab.teaching.audit.result import Audit, Comparison, Coverage
 from searchlab.teaching.audit.watchdog import Watchdog
 
@@ -35,11 +35,13 @@ _COMPARED = 200
 USUAL_STATES, USUAL_INTERPRETED_STATES = 2_000_000, 250_000
 _USUAL_OBJECTS_MB = 1000  # a user's states may grow without end
 MAX_INSTANCES = 20_000  # of one set
-_LEAST_CHARGE = 1000  # setting up a goal takes as long as so many states do
+_LEAST_STATES_A_GOAL = 1000  # setting up a goal takes as long as so many states do
 _BYTES_A_STATE, _BYTES_A_WORD = 500, 40  # roughly, with its arcs and all working copies
 
 
 class Subject(NamedTuple):
+    """A set of instances, and which of them to audit."""
+
     instances: InstanceSet
     indices: Sequence[int] | Array
 
@@ -66,7 +68,7 @@ def run(subjects: list[Subject], fitted: list[Variant], limits: Limits, seed: in
                 break
             instances += goal.count
     exhaustive = instances == total and all(part.exhaustive for part in auditor.covered)
-    findings = [examiner.concluded(exhaustive) for examiner in auditor.examiners]
+    findings = [checker.concluded(exhaustive) for checker in auditor.checkers]
     return Audit(
         goals[0].problem.kind, [subject.instances.label for subject in subjects],
         not any(finding.counterexamples for finding in findings), exhaustive, total, instances,
@@ -76,6 +78,7 @@ def run(subjects: list[Subject], fitted: list[Variant], limits: Limits, seed: in
 
 
 def refuse_search_keys(keys: Iterable[str]) -> None:
+    """Raises for a key that only a search uses, so that it is not silently ignored."""
     for key in keys:
         if (head := key.partition(".")[0]) != "heuristic" and head in ("algorithm", *SETTINGS):
             hint = "; for a weight, write a heuristic such as 2*manhattan" * (key == "w")
@@ -83,7 +86,7 @@ def refuse_search_keys(keys: Iterable[str]) -> None:
 
 
 def _goals(subjects: list[Subject]) -> tuple[list[_Goal], list[str]]:
-    """In the order of their first instances; and why some instances cannot be made."""
+    """The distinct goals in order, and an error for each instance that cannot be made."""
     goals: dict[Any, _Goal] = {}
     left_out = []
     for instances, indices in subjects:
@@ -120,55 +123,57 @@ class _Auditor:
     ) -> None:
         self.fitted, self.limits, self.seed, self._watchdog = fitted, limits, seed, watchdog
         names = list(map(variants.heuristic_label, fitted))
-        self.examiners = [Examiner(label) for label in _distinct(names)]
+        self.checkers = [Checker(label) for label in _distinct(names)]
         self.covered: list[Coverage] = []
         self._higher: Counter[tuple[int, int]] = Counter()  # states, by pair of heuristics
         self._clock = Budget(Limits(limits.seconds), interpreted=False)
         self._spent, self._is_full = 0, False
 
     def audit(self, goal: _Goal) -> bool:
-        """False if there is no room for it. There always is for the first."""
-        problem, sound = goal.problem, self._sound()
-        if self.covered and (self._is_full or self._clock.spent() or not sound):
+        """Check one goal, or give False if the limits are used up. The first is always checked."""
+        problem, working = goal.problem, self._working()
+        if self.covered and (self._is_full or self._clock.spent() or not working):
             return False
-        tasks = {n: self._task(problem, n) for n in sound}
+        tasks = {n: self._task(problem, n) for n in working}
         most, budget = self._allowance(problem, any(task.interpreted for task in tasks.values()))
         guides = [Guide(task, self._watchdog) for task in tasks.values()]
-        region = chart(problem, guides, goal.optima, most, self.seed, budget)
+        region = explore(problem, guides, goal.optima, most, self.seed, budget)
         shown = None if problem.goal is None else problem.show(problem.goal)
         coverage = Coverage(goal.label, goal.ids, shown, scope(problem), False, 0, 0)
-        ground = Ground(problem, region, coverage)
-        estimates = self._estimates(ground, tasks)
+        goal_region = GoalRegion(problem, region, coverage)
+        estimates = self._estimates(goal_region, tasks)
         for n, h in estimates.items():
-            self.examiners[n].examine(ground, h)
+            self.checkers[n].check(goal_region, h)
         for one, other in itertools.permutations(estimates, 2):
-            self._higher[one, other] += int(ground.above(estimates[one], estimates[other]).sum())
+            self._higher[one, other] += int(
+                goal_region.above(estimates[one], estimates[other]).sum()
+            )
 
-        region = ground.region
+        region = goal_region.region
         coverage.exhaustive, coverage.states = region.exhaustive, len(region)
         coverage.arcs = len(region.arcs)
         self.covered.append(coverage)
-        self._spent += (charge := max(len(region), _LEAST_CHARGE))
-        self._is_full = self._spent + charge > most  # the next goal is likely to take as many
+        self._spent += (states := max(len(region), _LEAST_STATES_A_GOAL))
+        self._is_full = self._spent + states > most  # the next goal is likely to take as many
         preparation.report(min(1, self._spent / max(most, 1)))
         return True
 
     def comparisons(self, exhaustive: bool) -> Iterator[Comparison]:
-        for pair in itertools.combinations(self._sound(), 2):
+        for pair in itertools.combinations(self._working(), 2):
             one, other = pair if self._higher[pair] >= self._higher[pair[::-1]] else pair[::-1]
             higher, lower = self._higher[one, other], self._higher[other, one]
-            first, second = self.examiners[one].finding.name, self.examiners[other].finding.name
+            first, second = self.checkers[one].finding.name, self.checkers[other].finding.name
             relation = "neither" if lower else "dominates" if higher else "equal"
             yield Comparison(first, second, relation, exhaustive or lower > 0, higher, lower)
 
-    def _sound(self) -> list[int]:
-        return [n for n, examiner in enumerate(self.examiners) if not examiner.finding.error]
+    def _working(self) -> list[int]:
+        return [n for n, checker in enumerate(self.checkers) if not checker.finding.error]
 
     def _task(self, problem: Problem, n: int) -> Task:
         name, given = self.fitted[n].heuristic or "zero", dict(self.fitted[n].heuristic_parameters)
         if reason := heuristics.incompatibility(problem, name, given):
             raise InputError(f"heuristic={name} does not fit: {reason}")
-        self.examiners[n].is_declared(heuristics.properties(problem, name, given))
+        self.checkers[n].note_declared(heuristics.properties(problem, name, given))
         return heuristics.task_for(problem, name, given)
 
     def _allowance(self, problem: Problem, interpreted: bool) -> tuple[int, Budget]:
@@ -184,14 +189,14 @@ class _Auditor:
         share = Limits(seconds and (seconds - self._clock.seconds) / 3, objects_mb)
         return most, Budget(share, problem.interpreted)
 
-    def _estimates(self, ground: Ground, tasks: dict[int, Task]) -> dict[int, Array]:
+    def _estimates(self, goal_region: GoalRegion, tasks: dict[int, Task]) -> dict[int, Array]:
         """Of the heuristics that do not fail. If time runs out, the region ends where they do."""
-        states = ground.region.states
+        states = goal_region.region.states
         found = {n: np.full(len(states), np.nan) for n in tasks}
         step = 32 if any(task.interpreted for task in tasks.values()) else 1 << 12
         for begin in range(0, len(states), step):
             if begin and self._clock.spent():
-                ground.region = ground.region.nearest(begin)
+                goal_region.region = goal_region.region.nearest(begin)
                 break
             for n in list(found):
                 task, part = tasks[n], found[n][begin : begin + step]
@@ -201,20 +206,23 @@ class _Auditor:
                         task.estimates(states[begin : begin + step], part)
                 except (Exception, SystemExit) as error:
                     row = begin + int(np.isnan(part).argmax())
-                    self.examiners[n].failed(ground, row, self._explained(error, task, n))
+                    self.checkers[n].failed(goal_region, row, self._explained(error, task, n))
                     del found[n]
-        agreeing = [n for n in found if self._agrees_with_python(ground, tasks[n], n)]
-        return {n: found[n][: len(ground.region)] for n in agreeing}
+        agreeing = [n for n in found if self._agrees_with_python(goal_region, tasks[n], n)]
+        return {n: found[n][: len(goal_region.region)] for n in agreeing}
 
-    def _agrees_with_python(self, ground: Ground, task: Task, n: int) -> bool:
-        """Marked code is compared on states that are spread over the region."""
-        marked, size = [each for each in task.user_functions if each.compiled], len(ground.region)
+    def _agrees_with_python(self, goal_region: GoalRegion, task: Task, n: int) -> bool:
+        """Whether a user's compiled code gives what its Python does, on a sample of states."""
+        marked, size = (
+            [each for each in task.user_functions if each.compiled],
+            len(goal_region.region),
+        )
         for function, row in itertools.product(marked, range(0, size, size // _COMPARED + 1)):
             try:
                 with self._watchdog.calling():
-                    function.compare_at(ground.region.states[row], 0.0, 0)
+                    function.compare_at(goal_region.region.states[row], 0.0, 0)
             except Exception as error:
-                self.examiners[n].failed(ground, row, self._explained(error, task, n))
+                self.checkers[n].failed(goal_region, row, self._explained(error, task, n))
                 return False
         return True
 
@@ -231,7 +239,7 @@ class _Auditor:
 
 
 def _distinct(names: list[str]) -> Iterator[str]:
-    """Two functions may have one name, as lambdas do."""
+    """Numbers the names that repeat. Two functions may have one name, as lambdas do."""
     seen: Counter[str] = Counter()
     for name in map(str, names):
         seen[name] += 1

@@ -1,4 +1,4 @@
-"""Holds a heuristic's estimates against a region's distances and arcs."""
+"""Checks a heuristic's estimates against a region's distances and arcs."""
 
 import math
 from dataclasses import dataclass
@@ -30,8 +30,8 @@ _NEEDS = {Properties.ADMISSIBLE: ("admissible", "zero_at_goals"), Properties.CON
 
 
 @dataclass
-class Ground:
-    """One goal's region, with the names for what is in it."""
+class GoalRegion:
+    """One goal's region, with the problem that can name its states and actions."""
 
     problem: Problem
     region: Region
@@ -48,12 +48,14 @@ class Ground:
         return found
 
     def example(self, row: int, h: Array | None) -> Counterexample:
+        """The state in this row, as a counterexample."""
         coverage = self.coverage
         return Counterexample(
             coverage.problem, coverage.instances[0], coverage.goal, self.place(row, h)
         )
 
     def place(self, row: int, h: Array | None) -> Place:
+        """The state in this row, with its estimate and its distance in the user's units."""
         problem, region = self.problem, self.region
         state, exact = thawed(problem.decode(region.states[row])), bool(region.exact[row])
         distance = float(region.distances[row]) / problem.unit
@@ -63,6 +65,7 @@ class Ground:
         )  # fmt: skip
 
     def actions(self, rows: list[int]) -> list[Any]:
+        """The actions along the path through these rows."""
         stepper, path, moves = Stepper(task_for(self.problem)), self.region.states[rows], []
         for state, child in pairwise(path):
             children, ways, _ = stepper.successors(state)
@@ -71,38 +74,42 @@ class Ground:
 
     @cached_property
     def _cheapest_arc(self) -> float:
-        """What is tiny beside it is round-off, even next to 0."""
+        """The scale for round-off near 0: a difference that is tiny beside this cost is none."""
         costs = self.region.arcs["cost"]
         return float(costs[costs > 0].min()) if costs.any() else self.problem.unit
 
 
-class Examiner:
+class Checker:
     """Adds up what is found of one heuristic, a goal at a time."""
 
     def __init__(self, name: str) -> None:
         self.finding, self._properties = Finding(name), Properties.CONSISTENT
         self._measured, self._sums, self._max_ratio = 0, np.zeros(4), -math.inf
 
-    def is_declared(self, properties: Properties) -> None:
+    def note_declared(self, properties: Properties) -> None:
+        """Keep the weakest properties that the heuristic declares on any problem."""
         self._properties = min(self._properties, properties)
 
-    def failed(self, ground: Ground, row: int, error: str) -> None:
+    def failed(self, goal_region: GoalRegion, row: int, error: str) -> None:
+        """Record that the heuristic gave no estimate for the state in this row."""
         self.finding.error = error
-        self.finding.counterexamples["error"] = ground.example(row, None)
+        self.finding.counterexamples["error"] = goal_region.example(row, None)
 
-    def examine(self, ground: Ground, h: Array) -> None:
-        region, zeros = ground.region, np.zeros_like(h)
-        too_high, negative = ground.above(h, region.distances), ground.above(zeros, h)
+    def check(self, goal_region: GoalRegion, h: Array) -> None:
+        """Check every property, with `h` the estimate for each state of the region."""
+        region, zeros = goal_region.region, np.zeros_like(h)
+        too_high, negative = goal_region.above(h, region.distances), goal_region.above(zeros, h)
         self.finding.negative += int(negative.sum())
-        self._check_admissible(ground, h, too_high)
-        self._check_consistent(ground, h)
+        self._check_admissible(goal_region, h, too_high)
+        self._check_consistent(goal_region, h)
         rows = np.flatnonzero((too_high | negative)[: region.goals])
-        if len(rows) and self._count("zero_at_goals", len(rows), ground, rows[0]):
-            self.finding.counterexamples["zero_at_goals"] = ground.example(rows[0], h)
+        if len(rows) and self._count("zero_at_goals", len(rows), goal_region, rows[0]):
+            self.finding.counterexamples["zero_at_goals"] = goal_region.example(rows[0], h)
         self.finding.checked["zero_at_goals"] += region.goals
-        self._measure(ground, h, ~too_high & ~ground.above(region.distances, h))
+        self._measure(goal_region, h, ~too_high & ~goal_region.above(region.distances, h))
 
     def concluded(self, exhaustive: bool) -> Finding:
+        """The finding. A property is proved only if the audit was `exhaustive`."""
         finding = self.finding
         unrefuted = True if exhaustive and not finding.error else None
         for name in PROPERTIES:
@@ -117,40 +124,43 @@ class Examiner:
             finding.closeness = Closeness(self._measured, h, h_star, ratio, self._max_ratio, exact)
         return finding
 
-    def _check_admissible(self, ground: Ground, h: Array, too_high: Array) -> None:
-        region, rows = ground.region, np.flatnonzero(too_high)
+    def _check_admissible(self, goal_region: GoalRegion, h: Array, too_high: Array) -> None:
+        region, rows = goal_region.region, np.flatnonzero(too_high)
         self.finding.checked["admissible"] += int(
             (region.exhaustive | (region.distances < np.inf)).sum()
         )
-        if len(rows) and self._count("admissible", len(rows), ground, rows[0]):
-            example = self.finding.counterexamples["admissible"] = ground.example(rows[0], h)
+        if len(rows) and self._count("admissible", len(rows), goal_region, rows[0]):
+            example = self.finding.counterexamples["admissible"] = goal_region.example(rows[0], h)
             path = region.path_from(rows[0])
             if len(path) > 1 or rows[0] < region.goals:  # a published optimum comes with no path
-                example.path = ground.actions(path)
+                example.path = goal_region.actions(path)
 
-    def _check_consistent(self, ground: Ground, h: Array) -> None:
-        arcs = ground.region.arcs
+    def _check_consistent(self, goal_region: GoalRegion, h: Array) -> None:
+        arcs = goal_region.region.arcs
         self.finding.checked["consistent"] += len(arcs)
-        arcs = arcs[ground.above(h[arcs["tail"]], arcs["cost"] + h[arcs["head"]])]
+        arcs = arcs[goal_region.above(h[arcs["tail"]], arcs["cost"] + h[arcs["head"]])]
         if not len(arcs):
             return
         tail, head, cost = min(arcs[arcs["tail"] == arcs["tail"].min()].tolist())
-        if self._count("consistent", len(arcs), ground, tail):
-            example = self.finding.counterexamples["consistent"] = ground.example(tail, h)
-            (example.action,) = ground.actions([tail, head])
-            example.cost, example.successor = cost / ground.problem.unit, ground.place(head, h)
+        if self._count("consistent", len(arcs), goal_region, tail):
+            example = self.finding.counterexamples["consistent"] = goal_region.example(tail, h)
+            (example.action,) = goal_region.actions([tail, head])
+            example.cost, example.successor = (
+                cost / goal_region.problem.unit,
+                goal_region.place(head, h),
+            )
 
-    def _count(self, name: str, violations: int, ground: Ground, first_row: int) -> bool:
-        """Whether the first of them is nearer its goal than any so far."""
+    def _count(self, name: str, violations: int, goal_region: GoalRegion, first_row: int) -> bool:
+        """Adds the violations. True if the first is nearer its goal than the known example."""
         self.finding.violations[name] += violations
         if not (known := self.finding.counterexamples.get(name)):
             return True
-        distance = ground.region.distances[first_row] / ground.problem.unit
+        distance = goal_region.region.distances[first_row] / goal_region.problem.unit
         return bool(distance < (math.inf if known.at.distance is None else known.at.distance))
 
-    def _measure(self, ground: Ground, h: Array, is_perfect: Array) -> None:
-        distances, unit = ground.region.distances, ground.problem.unit
-        known = ground.region.exact & (distances > 0) & (distances < np.inf)
+    def _measure(self, goal_region: GoalRegion, h: Array, is_perfect: Array) -> None:
+        distances, unit = goal_region.region.distances, goal_region.problem.unit
+        known = goal_region.region.exact & (distances > 0) & (distances < np.inf)
         with np.errstate(all="ignore"):  # estimates may be infinite, either way
             h, distances = h[known], distances[known]
             ratios = h / distances

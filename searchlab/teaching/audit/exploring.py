@@ -35,13 +35,13 @@ class Guide(NamedTuple):
     watchdog: Watchdog
 
     @contextmanager
-    def forgiven(self) -> Iterator[None]:
+    def ignoring_failure(self) -> Iterator[None]:
         """If it raises or does not return, the block just ends."""
         with suppress(Exception, SystemExit), self.watchdog.calling():
             yield
 
 
-class Patch(NamedTuple):
+class Subgraph(NamedTuple):
     """A part of a space. An arc's ends are rows of `states`."""
 
     states: Array
@@ -49,43 +49,46 @@ class Patch(NamedTuple):
     listed: Array  # by state: whether all its arcs are here
     radius: float = 0.0  # from `around`: every state that is nearer the start is listed
 
-    def turned(self) -> Patch:
+    def reversed(self) -> Subgraph:
         """With its arcs the other way round."""
         return self._replace(arcs=arcs_of(self.arcs["head"], self.arcs["tail"], self.arcs["cost"]))
 
 
 def arcs_of(tails: Array, heads: Array, costs: Array) -> Array:
+    """An array of arcs, from its three columns."""
     arcs = np.empty(len(tails), ARC)
     arcs["tail"], arcs["head"], arcs["cost"] = tails, heads, costs
     return arcs
 
 
-def around(task: Task, most: int, budget: Budget) -> Patch:
+def around(task: Task, most: int, budget: Budget) -> Subgraph:
     """The states nearest the start: all that it reaches, if they are no more than `most`."""
     return _searched(task, (CHEAPEST_FIRST, IF_CHEAPER, most, False), budget)
 
 
-def hunt(guide: Guide, most: int, budget: Budget) -> list[Patch]:
+def greedy_search(guide: Guide, most: int, budget: Budget) -> list[Subgraph]:
     """What greedy search meets on its way to a goal.
 
     A heuristic that fails here will fail again when it is audited, since that state is kept.
     """
     task, estimates = guide.task, None
-    with guide.forgiven():
+    with guide.ignoring_failure():
         estimates = task.estimates(task.start[None])
     if estimates is None:
         return []
     return [
-        _searched(task, (Evaluation.greedy("fifo"), NEVER, most, True), budget, guide.forgiven())
+        _searched(
+            task, (Evaluation.greedy("fifo"), NEVER, most, True), budget, guide.ignoring_failure()
+        )
     ]
 
 
-def dive(task: Task, most: int, budget: Budget) -> Patch:
+def depth_first_search(task: Task, most: int, budget: Budget) -> Subgraph:
     """What a depth-first search meets. It goes on past goals."""
     return _searched(task, (Evaluation.greedy("lifo"), NEVER, most, False), budget)
 
 
-def every_state(problem: Problem) -> Patch:
+def every_state(problem: Problem) -> Subgraph:
     """All of a graph or a map, whatever connects with what."""
     states = np.arange(problem.state_count)[:, None]
     if isinstance(problem, GridProblem):
@@ -97,15 +100,16 @@ def every_state(problem: Problem) -> Patch:
     arcs = table.arcs(rows)
     arcs["tail"] -= 1
     arcs["head"] -= 1
-    return Patch(states, arcs, np.ones(len(states), np.bool_))
+    return Subgraph(states, arcs, np.ones(len(states), np.bool_))
 
 
-def walks(task: Task, guide: Task, most: int, rng: random.Random, budget: Budget) -> list[Patch]:
+def walks(task: Task, guide: Task, most: int, rng: random.Random, budget: Budget) -> list[Subgraph]:
     """Random walks from the start, with the arcs out of each state on them, about `most` in all.
 
-    Every other walk climbs `guide`. It gets far in few steps, so its cost is a tight bound.
+    Every second walk moves to the child with the highest estimate by `guide`. Such a walk gets far
+    in few steps, so its cost is a tight upper bound on the distance.
     """
-    stepper, patches = Stepper(task), list[Patch]()
+    stepper, subgraphs = Stepper(task), list[Subgraph]()
     while most > 0 and not budget.spent():
         states, tails, costs = [task.start[None]], [], []
         state, before, row, size = task.start, task.start, 0, 1
@@ -113,9 +117,11 @@ def walks(task: Task, guide: Task, most: int, rng: random.Random, budget: Budget
             children, _, step_costs = stepper.successors(state)
             if not len(children) or size > most:
                 break
-            appeal = guide.estimates(children) - step_costs if len(patches) % 2 else 0 * step_costs
-            appeal[(children == before).all(axis=1)] = -np.inf
-            chosen = rng.choice(np.flatnonzero(appeal == appeal.max()))
+            scores = (
+                guide.estimates(children) - step_costs if len(subgraphs) % 2 else 0 * step_costs
+            )
+            scores[(children == before).all(axis=1)] = -np.inf
+            chosen = rng.choice(np.flatnonzero(scores == scores.max()))
             states.append(children)
             tails += [row] * len(children)
             costs += step_costs.tolist()
@@ -123,28 +129,28 @@ def walks(task: Task, guide: Task, most: int, rng: random.Random, budget: Budget
         if size == 1:
             break
         arcs = arcs_of(np.array(tails), np.arange(1, size), np.array(costs))
-        patches.append(Patch(np.concatenate(states), arcs, np.zeros(size, np.bool_)))
+        subgraphs.append(Subgraph(np.concatenate(states), arcs, np.zeros(size, np.bool_)))
         most -= size
-    return patches
+    return subgraphs
 
 
-def joined(patches: list[Patch]) -> Patch:
-    """With each state and each arc once."""
-    states = np.concatenate([patch.states for patch in patches])
+def joined(subgraphs: list[Subgraph]) -> Subgraph:
+    """Their union, with each state and each arc once."""
+    states = np.concatenate([subgraph.states for subgraph in subgraphs])
     whole_rows = states.view(f"V{states[0].nbytes}" if states.shape[1] > 1 else np.int64)
     _, firsts, rows = np.unique(whole_rows[:, 0], return_index=True, return_inverse=True)
-    offsets = np.cumsum([0, *(len(patch.states) for patch in patches[:-1])])
-    arcs = np.concatenate([patch.arcs for patch in patches])
-    shifts = np.repeat(offsets, [len(patch.arcs) for patch in patches])
+    offsets = np.cumsum([0, *(len(subgraph.states) for subgraph in subgraphs[:-1])])
+    arcs = np.concatenate([subgraph.arcs for subgraph in subgraphs])
+    shifts = np.repeat(offsets, [len(subgraph.arcs) for subgraph in subgraphs])
     tails, heads = rows[arcs["tail"] + shifts], rows[arcs["head"] + shifts]
     _, kept = np.unique(tails * len(firsts) + heads, return_index=True)
     listed = np.zeros(len(firsts), np.bool_)
-    listed[rows[np.concatenate([patch.listed for patch in patches])]] = True
-    return Patch(states[firsts], arcs_of(tails, heads, arcs["cost"])[kept], listed)
+    listed[rows[np.concatenate([subgraph.listed for subgraph in subgraphs])]] = True
+    return Subgraph(states[firsts], arcs_of(tails, heads, arcs["cost"])[kept], listed)
 
 
 def goals_among(task: Task, states: Array) -> Array:
-    """Their rows."""
+    """The rows of `states` that are goals."""
     padded = np.insert(states, 0, NO_STATE, axis=0)
     return _table(task, np.zeros(0, np.uint32), padded).goal_rows() - 1
 
@@ -159,17 +165,17 @@ def _searched(
     arguments: tuple[Evaluation, int, int, bool],
     budget: Budget,
     guard: AbstractContextManager[None] | None = None,
-) -> Patch:
+) -> Subgraph:
     """`arguments` are for `gather`. At the end of `budget`, what was found by then is used."""
     task, unlimited = dataclasses.replace(task, forget=None), Budget(Limits(), task.interpreted)
     unlimited.spent = budget.spent  # type: ignore[method-assign]
     with gathering(task, unlimited) as search:
         with guard or nullcontext(), suppress(LimitReached):
             gather(search, *arguments)
-        return _patch_of(search)
+        return _subgraph_of(search)
 
 
-def _patch_of(search: Search) -> Patch:
+def _subgraph_of(search: Search) -> Subgraph:
     task, statuses = search.task, search.statuses.array
     states = search.states.array.reshape(len(statuses), -1)
     expanded = np.flatnonzero(statuses[: search.size] == CLOSED)
@@ -185,4 +191,4 @@ def _patch_of(search: Search) -> Patch:
     listed[arcs["tail"][arcs["head"] == 0]] = False
     arcs, rows = arcs[arcs["head"] != 0], np.cumsum(is_kept, dtype=np.int32) - 1
     arcs["tail"], arcs["head"] = rows[arcs["tail"]], rows[arcs["head"]]
-    return Patch(states[: len(statuses)][is_kept], arcs, listed[is_kept], radius)
+    return Subgraph(states[: len(statuses)][is_kept], arcs, listed[is_kept], radius)

@@ -1,45 +1,38 @@
-"""An audit's report as HTML, for a notebook. It is made from the text, so the two always agree."""
+"""An audit's report as HTML, for a notebook."""
 
-import re
+from collections.abc import Iterable
 from html import escape
 
-_CELL = "padding:0.2em 0.8em;text-align:left"
+from searchlab.teaching.audit.blocks import Block, Paragraph, Table
+from searchlab.wording import visible
+
 _COLOURS = {"yes": "#15803d", "NO": "#dc2626", "error": "#dc2626"}
 
 
-def as_html(report: str) -> str:
-    """Lines in columns become a table, and indented lines, such as boards, keep their layout."""
-    blocks = re.split(r"\n\n(?!\n* )", report)  # a traceback may hold empty lines
-    body = "".join(_table(block) or _paragraphs(block) for block in blocks)
+def as_html(blocks: Iterable[Block]) -> str:
+    """The same tables and paragraphs as the text has."""
+    body = "".join(_table(each) if isinstance(each, Table) else _paragraph(each) for each in blocks)
     return f"<div class='tex2jax_ignore mathjax_ignore'>{body}</div>"  # a $ is not mathematics
 
 
-def _table(block: str) -> str:
-    """Empty unless the first line is headings, with two spaces or more between them."""
-    lines = block.split("\n")
-    if len(lines) < 2 or "  " not in lines[0]:
-        return ""
-    width = max(map(len, lines))
-    used = "".join(" x"[any(line[n : n + 1].strip() for line in lines)] for n in range(width))
-    starts = [column.start() for column in re.finditer(r"x+(?: x+)*", used)]
-    spans = list(zip(starts, [*starts[1:], width], strict=True))
-    head, *body = ([line[start:end].strip() for start, end in spans] for line in lines)
-    rows = "".join(_row("td", cells) for cells in body)
-    return f"<table><thead>{_row('th', head)}</thead><tbody>{rows}</tbody></table>"
+def _table(table: Table) -> str:
+    def row(tag: str, cells: Iterable[str]) -> str:
+        parts = (_cell(tag, text, n in table.right) for n, text in enumerate(cells))
+        return f"<tr>{''.join(parts)}</tr>"
+
+    head, *body = table.rows
+    rows = "".join(row("td", cells) for cells in body)
+    return f"<table><thead>{row('th', head)}</thead><tbody>{rows}</tbody></table>"
 
 
-def _row(tag: str, cells: list[str]) -> str:
-    styles = (f"{_CELL};color:{_COLOURS.get(cell, 'inherit')}" for cell in cells)
-    parts = (
-        f"<{tag} style='{style}'>{escape(cell)}</{tag}>"
-        for style, cell in zip(styles, cells, strict=True)
-    )
-    return f"<tr>{''.join(parts)}</tr>"
+def _cell(tag: str, text: str, is_right: bool) -> str:
+    side, colour = "right" if is_right else "left", _COLOURS.get(text, "inherit")
+    style = f"padding:0.2em 0.8em;text-align:{side};color:{colour}"
+    return f"<{tag} style='{style}'>{escape(visible(text))}</{tag}>"
 
 
-def _paragraphs(block: str) -> str:
-    words, *indented = re.split(r"\n(?= )", block, maxsplit=1)
-    text = escape(words).replace("\n", "<br>")
-    return f"<p>{text}</p>" + "".join(
-        f"<pre style='overflow:auto'>{escape(lines)}</pre>" for lines in indented
-    )
+def _paragraph(paragraph: Paragraph) -> str:
+    words = f"<p>{'<br>'.join(map(escape, paragraph.lines))}</p>"
+    if not paragraph.preformatted:
+        return words
+    return f"{words}<pre style='overflow:auto'>{escape(paragraph.preformatted)}</pre>"

@@ -14,7 +14,7 @@ from searchlab.engine.task import Task
 from searchlab.problems.heuristics import task_for
 from searchlab.problems.problem import Problem
 from searchlab.teaching.audit import exploring
-from searchlab.teaching.audit.exploring import Guide, Patch
+from searchlab.teaching.audit.exploring import Guide, Subgraph
 
 _SAMPLE = 100_000  # states, where the limit on them allows it
 
@@ -28,14 +28,14 @@ class Region:
     goals: int
     distances: Array  # the cost of a known path, so never below h*; infinite if none is known
     exact: Array  # whether that is h*
-    onward: Array  # the next row on that path; negative if there is none
+    next_on_path: Array  # the next row on that path; negative if there is none
     exhaustive: bool
 
     def __len__(self) -> int:
         return len(self.distances)
 
     def nearest(self, count: int) -> Self:
-        """Its paths may still pass through the other states."""
+        """The `count` states nearest to a goal. Their paths may still pass through the others."""
         arcs = self.arcs[(self.arcs["tail"] < count) & (self.arcs["head"] < count)]
         return dataclasses.replace(
             self, arcs=arcs, goals=min(self.goals, count), distances=self.distances[:count],
@@ -43,9 +43,10 @@ class Region:
         )  # fmt: skip
 
     def path_from(self, row: int) -> list[int]:
+        """The rows on the cheapest known path from this one to a goal."""
         path = [row]
-        while self.onward[path[-1]] >= 0:
-            path.append(int(self.onward[path[-1]]))
+        while self.next_on_path[path[-1]] >= 0:
+            path.append(int(self.next_on_path[path[-1]]))
         return path
 
 
@@ -56,7 +57,7 @@ def scope(problem: Problem) -> str:
     return "that the start reaches" if _only_forward(problem) else "that can reach the goal"
 
 
-def chart(
+def explore(
     problem: Problem, guides: list[Guide], optima: dict[Any, int], most: int, seed: int,
     budget: Budget,
 ) -> Region:  # fmt: skip
@@ -72,64 +73,68 @@ def chart(
     outward = task if forward else task_for(problem.reversed())
     near = exploring.around(outward, most if fits else sample, budget)
     if near.listed.all() and not problem.state_count:
-        return _measured(task, near if forward else near.turned(), True)
+        return _measured(task, near if forward else near.reversed(), True)
     if forward:
-        patch = _with_goals(task, near, guides, sample // 2, budget)
-        return _measured(task, patch, False)
+        subgraph = _with_goals(task, near, guides, sample // 2, budget)
+        return _measured(task, subgraph, False)
 
     guide = task_for(problem, problem.usual_heuristic)
     far = exploring.walks(outward, guide, sample // 2, random.Random(seed), budget)
     solved = [problem.encode(state) for state in optima]
-    far += [Patch(state[None], near.arcs[:0], np.zeros(1, np.bool_)) for state in solved]
-    patch = exploring.joined([near, *far]).turned()
+    far += [Subgraph(state[None], near.arcs[:0], np.zeros(1, np.bool_)) for state in solved]
+    subgraph = exploring.joined([near, *far]).reversed()
     # What was listed were the arcs into a state, not those out of it.
-    patch = patch._replace(listed=np.zeros_like(patch.listed), radius=near.radius)
-    return _measured(task, patch, False, list(zip(solved, optima.values(), strict=True)))
+    subgraph = subgraph._replace(listed=np.zeros_like(subgraph.listed), radius=near.radius)
+    return _measured(task, subgraph, False, list(zip(solved, optima.values(), strict=True)))
 
 
 def _only_forward(problem: Problem) -> bool:
     return bool(problem.irreversible or problem.interpreted)
 
 
-def _with_goals(task: Task, near: Patch, guides: list[Guide], most: int, budget: Budget) -> Patch:
+def _with_goals(
+    task: Task, near: Subgraph, guides: list[Guide], most: int, budget: Budget
+) -> Subgraph:
     """Adds ways to a goal, and the states around one: only there can h be seen to overestimate."""
     if not task.interpreted:
-        return exploring.joined([near, exploring.dive(task, 10 * most, budget)])
-    hunted = [patch for guide in guides for patch in exploring.hunt(guide, most, budget)]
-    patch = exploring.joined([near, *hunted])
-    for goal in patch.states[exploring.goals_among(task, patch.states)[:1]]:
+        return exploring.joined([near, exploring.depth_first_search(task, 10 * most, budget)])
+    found = [
+        subgraph for guide in guides for subgraph in exploring.greedy_search(guide, most, budget)
+    ]
+    subgraph = exploring.joined([near, *found])
+    for goal in subgraph.states[exploring.goals_among(task, subgraph.states)[:1]]:
         beyond = exploring.around(dataclasses.replace(task, start=goal), most, budget)
-        patch = exploring.joined([patch, beyond])
-    return patch
+        subgraph = exploring.joined([subgraph, beyond])
+    return subgraph
 
 
 def _measured(
-    task: Task, patch: Patch, exhaustive: bool, optima: list[tuple[Array, int]] | None = None
+    task: Task, subgraph: Subgraph, exhaustive: bool, optima: list[tuple[Array, int]] | None = None
 ) -> Region:
-    """`patch.radius` is taken to be about the goal."""
-    states, arcs, size = patch.states, patch.arcs, len(patch.states)
+    """Finds the distances to a goal. `subgraph.radius` must be measured from the goal."""
+    states, arcs, size = subgraph.states, subgraph.arcs, len(subgraph.states)
     backward = csr_array((arcs["cost"], (arcs["head"], arcs["tail"])), (size, size))
     goals = exploring.goals_among(task, states)
-    distances, onward = _towards(backward, goals)
+    distances, next_on_path = _towards(backward, goals)
     exact = np.ones(size, np.bool_)
     if not exhaustive:
         # A cheaper path would have to leave the sample, by a state whose arcs are not all in it.
-        ways_out, _ = _towards(backward, np.flatnonzero(~patch.listed))
-        exact = distances <= np.maximum(ways_out, patch.radius)
+        ways_out, _ = _towards(backward, np.flatnonzero(~subgraph.listed))
+        exact = distances <= np.maximum(ways_out, subgraph.radius)
     for state, optimum in optima or ():
         (row,) = np.flatnonzero((states == state).all(axis=1))
         exact[row] = True
         if optimum < distances[row]:
-            distances[row], onward[row] = optimum, -1
+            distances[row], next_on_path[row] = optimum, -1
 
     is_goal = np.isin(np.arange(size), goals)
     order = np.lexsort((*states.T, distances, ~is_goal))
     rank = np.empty(size, np.int32)
     rank[order] = np.arange(size)
     arcs["tail"], arcs["head"] = rank[arcs["tail"]], rank[arcs["head"]]
-    onward = np.where(onward < 0, -1, rank[np.maximum(onward, 0)])[order]
+    next_on_path = np.where(next_on_path < 0, -1, rank[np.maximum(next_on_path, 0)])[order]
     return Region(
-        states[order], arcs, len(goals), distances[order], exact[order], onward, exhaustive
+        states[order], arcs, len(goals), distances[order], exact[order], next_on_path, exhaustive
     )
 
 

@@ -84,6 +84,8 @@ class Finding:
 
 @dataclass
 class Comparison:
+    """Whether one heuristic dominates another."""
+
     first: str
     second: str
     relation: str  # "dominates" (the first does), "equal" or "neither"
@@ -137,7 +139,9 @@ class Audit:
         return described(self)
 
     def _repr_html_(self) -> str:
-        return as_html(repr(self))
+        from searchlab.teaching.audit.text import report_blocks
+
+        return as_html(report_blocks(self))
 
     def grades(self) -> list[dict[str, Any]]:
         """A line for each heuristic, with its `file`, `verdict`, properties, mean h/h* and `error`."""

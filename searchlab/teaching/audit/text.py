@@ -8,6 +8,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import groupby, zip_longest
 
 from searchlab.rows.measures import solution_text
+from searchlab.teaching.audit.blocks import Block, Paragraph, Table
 from searchlab.teaching.audit.result import (
     PROPERTIES,
     Audit,
@@ -28,13 +29,33 @@ _FAULTS = {
 
 
 def described(audit: Audit) -> str:
+    """The report as plain text."""
+    return "\n\n".join("\n".join(_lines(block)) for block in report_blocks(audit))
+
+
+def report_blocks(audit: Audit) -> Iterator[Block]:
+    """The report's tables and paragraphs. Graded files have one line each, and no counterexamples."""
+    yield Paragraph(list(_coverage(audit)))
     if audit.files:
-        return "\n\n".join(map("\n".join, [_coverage(audit), _grades(audit), _tally(audit)]))
-    findings = audit.heuristics.values()
-    parts = [_coverage(audit), _table(audit), _remarks(audit)]
-    parts += [(_compared(audit, comparison) for comparison in audit.dominance)]
-    parts += [part for finding in findings for part in _faults(audit, finding)]
-    return "\n\n".join(filter(None, map("\n".join, parts)))
+        yield _grades(audit)
+        yield Paragraph(list(_verdict_counts(audit)))
+        return
+    yield _table(audit)
+    if remarks := list(_remarks(audit)):
+        yield Paragraph(remarks)
+    if audit.dominance:
+        yield Paragraph([_compared(audit, comparison) for comparison in audit.dominance])
+    for finding in audit.heuristics.values():
+        yield from _faults(audit, finding)
+
+
+def _lines(block: Block) -> Iterator[str]:
+    if isinstance(block, Table):
+        yield from aligned(block.rows, block.right)
+        return
+    yield from block.lines
+    if block.preformatted:
+        yield textwrap.indent(block.preformatted, "    ")
 
 
 def _coverage(audit: Audit) -> Iterator[str]:
@@ -63,25 +84,25 @@ def _coverage(audit: Audit) -> Iterator[str]:
         yield "A sample can refute, but not prove. For more states, raise limits.expanded or .seconds."
 
 
-def _table(audit: Audit) -> Iterator[str]:
+def _table(audit: Audit) -> Table:
     rows = [list(_HEADER)]
     for finding in audit.heuristics.values():
         rows.append([finding.name, *(_verdict(finding, name) for name in PROPERTIES)])
         if near := finding.closeness:
             rows[-1] += f"{near.mean_ratio:.3f}", f"{near.max_ratio:.3f}", f"{near.share_exact:.1%}"
     columns = len(max(rows[1:], key=len))
-    yield from aligned([row[:columns] for row in rows], right=range(len(PROPERTIES) + 1, columns))
+    return Table([row[:columns] for row in rows], right=range(len(PROPERTIES) + 1, columns))
 
 
-def _grades(audit: Audit) -> Iterator[str]:
+def _grades(audit: Audit) -> Table:
     rows = [["file", "verdict", "mean h/h*", "error"]]
     for line in audit.grades():
         ratio = "" if line["mean_ratio"] is None else f"{line['mean_ratio']:.3f}"
         rows.append([line["file"], line["verdict"], ratio, line["error"]])
-    yield from aligned(rows, right=[2])
+    return Table(rows, right=[2])
 
 
-def _tally(audit: Audit) -> Iterator[str]:
+def _verdict_counts(audit: Audit) -> Iterator[str]:
     verdicts = Counter(audit[name].verdict for name in audit.files)
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common())
     yield f"{counted(len(audit.files), 'file')}: {counts}."
@@ -134,19 +155,18 @@ def _compared(audit: Audit, pair: Comparison) -> str:
     return f"{first} dominates {second}{where}: never lower, and {higher}.{caveat}"
 
 
-def _faults(audit: Audit, finding: Finding) -> Iterator[Iterator[str]]:
+def _faults(audit: Audit, finding: Finding) -> Iterator[Paragraph]:
     if finding.declaration_refuted:
-        yield iter([f"{finding.name} is declared {finding.declared}, and that is refuted."])
+        yield Paragraph([f"{finding.name} is declared {finding.declared}, and that is refuted."])
     for name in (*PROPERTIES, "error"):
         if example := finding.counterexamples.get(name):
             yield _fault(audit, finding, name, example)
 
 
-def _fault(audit: Audit, finding: Finding, name: str, example: Counterexample) -> Iterator[str]:
+def _fault(audit: Audit, finding: Finding, name: str, example: Counterexample) -> Paragraph:
     fault = "failed"
     if name in _FAULTS:
         fault = _FAULTS[name].format(f"{finding.violations[name]:,}", f"{finding.checked[name]:,}")
-    yield f"{finding.name} {fault}."
     where = ""
     if len(audit.covered) > 1:
         where = f" ({f'{example.problem}, ' * (len(audit.problems) > 1)}instance {example.instance}"
@@ -154,9 +174,8 @@ def _fault(audit: Audit, finding: Finding, name: str, example: Counterexample) -
     nearest = "The nearest to a goal" + " that was found" * (not audit.exhaustive)
     if name == "zero_at_goals" or example.at.distance in (None, math.inf):
         nearest = "The first"
-    yield f"{nearest}{where}:"
     lines = [*_drawn(audit.kind, example), *_numbers(finding, name, example)]
-    yield textwrap.indent("\n".join(lines), "    ")
+    return Paragraph([f"{finding.name} {fault}.", f"{nearest}{where}:"], "\n".join(lines))
 
 
 def _drawn(kind: str, example: Counterexample) -> list[str]:

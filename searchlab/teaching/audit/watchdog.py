@@ -125,7 +125,7 @@ class Watchdog:
 
 @contextmanager
 def _cpu_timer(handler: Callable[[int, FrameType | None], None]) -> Iterator[None]:
-    """It ticks even while compiled code keeps other threads from running."""
+    """Calls `handler` regularly, even while compiled code keeps other threads from running."""
     handler_before = signal.signal(_SIGNAL, handler)
     timer_before = signal.setitimer(signal.ITIMER_VIRTUAL, _TICK_SECONDS, _TICK_SECONDS)
     try:

@@ -1,1 +1,1 @@
-"""Draws a traced search. `drawing.py` is the way in."""
+"""Draws a traced search. Start with `drawing.py`."""

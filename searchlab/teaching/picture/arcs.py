@@ -27,6 +27,8 @@ _AND_RADIUS, _AND_LENGTH = 22, 20
 
 
 class Pen(NamedTuple):
+    """The style of an arc."""
+
     colour: str
     thickness: float = 3.5
     dashed: bool = False
@@ -57,7 +59,7 @@ def line(route: Route, pen: Pen) -> tuple[Shape, ...]:
 
 
 def and_arc(routes: list[Route], pen: Pen) -> tuple[Shape, ...]:
-    """Across routes that leave one point."""
+    """The curve that joins the routes from one point, to show that all are needed."""
     bearings = [_bearing(*route[:2]) for route in routes]
     # Between routes that are close together, it moves outwards until it is long enough to see.
     spread, shortest = max(bearings) - min(bearings), min(math.dist(*r[:2]) for r in routes)
@@ -69,7 +71,7 @@ def and_arc(routes: list[Route], pen: Pen) -> tuple[Shape, ...]:
 
 
 def label(words: str, route: Route, pen: Pen, is_free: Callable[[Point], bool]) -> Sprite:
-    """On a curve, it takes the free place that is nearest to the middle."""
+    """An arc's label. On a curve, it takes the free place that is nearest to the middle."""
     (x, y), (to_x, to_y) = route[:2]
     share = 0.6 if y < to_y else 0.45  # the arcs from one node are further apart at their heads
     place = x + (to_x - x) * share, y + (to_y - y) * share

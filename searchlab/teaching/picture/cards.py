@@ -25,6 +25,8 @@ PAD, _LINE = 7, 15
 
 
 class Look(NamedTuple):
+    """The colours of a status."""
+
     fill: str
     stroke: str
     cell: str  # its colour on a map
@@ -74,17 +76,21 @@ LOOKS = {  # in the order of the legend
 
 
 class Cards:
+    """Draws the nodes of one timeline."""
+
     def __init__(self, problem: Problem, nodes: list[Node], spell: Callable[[str], str]) -> None:
         """`spell` makes the user's text fit for the format."""
         self.problem, self.nodes, self.spell = problem, nodes, spell
         self.face, self.alone = functools.cache(self._face), functools.cache(self._alone)
 
     def size(self, node: int, caption: Caption) -> tuple[float, float]:
+        """The width and the height that a card needs."""
         width, height = self.face(node)[:2]
         width = max(width, widest(_captioned(caption, 0)))
         return round(width + 2 * PAD), height + 2 * PAD + _LINE * len(caption)
 
     def card(self, node: int, mark: Mark, width: float, height: float) -> tuple[Shape, ...]:
+        """A node's shapes, in a frame of this size."""
         look, drawn = LOOKS[mark.status], self.face(node)
         frame = Box(-width / 2, -PAD, width, height, look.fill, look.stroke, look.thickness, 7)
         shapes = frame._replace(dashed=look.faded), *drawn.shapes
@@ -110,6 +116,7 @@ def badge(x: float, step: int, y: float = -PAD - 3) -> tuple[Shape, ...]:
 
 
 def ring(width: float, height: float) -> tuple[Shape, ...]:
+    """The outline around the current node's card."""
     return (Box(-width / 2 - 4, -PAD - 4, width + 8, height + 8, None, CURRENT, 4, 11),)
 
 

@@ -11,6 +11,7 @@ SIGNATURE = "A picture by searchlab"  # near the start of each, so that no other
 
 
 def checked(file: object) -> Path:
+    """The file's path. Raises if a picture cannot be written there, or would replace other data."""
     path = Path(os.path.expanduser(str(file)))
     if path.suffix.lower() not in SUFFIXES or "\0" in str(path):
         raise InputError(f"picture must name a .html, .png or .svg file, not {str(file)!r}")

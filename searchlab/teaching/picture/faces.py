@@ -24,7 +24,7 @@ _ATTACKED, _DARK_SQUARE, _CAKE, _CRUST = "#dc2626", "#d5dce6", "#fcd9a0", "#b977
 
 
 def face(problem: Any, state: Any) -> Drawing | None:
-    """None if the state is better written out."""
+    """A drawing of the state, or None if it is better written as text."""
     return _FACES[problem.kind](problem, state) if problem.kind in _FACES else None
 
 
@@ -54,7 +54,7 @@ def _tictactoe(problem: Any, marks: str) -> Drawing:
 
 
 def _board(board: Sequence[str | None], columns: int) -> Drawing:
-    """None is a dark cell."""
+    """A grid with a text in each cell. None makes a dark cell."""
     rows = len(board) // columns
     side = _TILE + 3 * (len(board) > 10)
     width, height, left = side * columns, side * rows, -side * columns / 2

@@ -27,7 +27,7 @@ from searchlab.teaching.trace.map_frames import MapFrames
 from searchlab.teaching.trace.timeline import Timeline
 from searchlab.wording import counted
 
-_RULES, _TRAIL, _PATH, _FIGURES, _MEETING, _ENDS, _COSTS, _RING = range(8)
+_RULES, _CURRENT_PATH, _SOLUTION_PATH, _FIGURES, _MEETING, _ENDS, _COSTS, _RING = range(8)
 _SIDE, _LARGEST_CELL = 800, 64
 _RULED, _NUMBERED = 8, 24  # the smallest cells that are ruled off, and that hold a figure
 _SOLUTION, _PALE = LOOKS["solution"].cell, "#6ee7b7"
@@ -39,6 +39,7 @@ _COST_INK = "#431407"
 
 
 def map_stage(timeline: Timeline, map_frames: MapFrames) -> Stage:
+    """The view of the map in each frame, with its legend."""
     rows, columns = map_frames.ground.shape
     pixel = min(max(_SIDE // max(rows, columns), 1), _LARGEST_CELL)
     cell, size = pixel / map_frames.block, (columns * pixel, rows * pixel)
@@ -55,15 +56,12 @@ def map_stage(timeline: Timeline, map_frames: MapFrames) -> Stage:
         for node, mark in frame.marks.items() if cell >= _NUMBERED and not timeline.is_cut else ():
             # A node that is replaced, or was never tried, leaves the cell to another.
             if mark.caption and not LOOKS[mark.status].faded:
-                (x, y), (name, _, value) = (
-                    timeline.nodes[node].state,
-                    mark.caption[0].split()[0].partition("="),
-                )
+                x, y = timeline.nodes[node].state
+                name, _, value = mark.caption[0].split()[0].partition("=")
                 changes[_FIGURES, y * columns + x] = at((x, y), _figure(value, cell))
                 figure = figure or name
-        if (
-            timeline.is_cut and not frame.step
-        ):  # a step that was skipped may have found a better one
+        # A step that was skipped may have found a better meeting.
+        if timeline.is_cut and not frame.step:
             changes[_MEETING, 0] = None
         for (node, _), arc in frame.arcs.items():
             if arc and arc.status == "meeting":
@@ -75,12 +73,12 @@ def map_stage(timeline: Timeline, map_frames: MapFrames) -> Stage:
         ((map_frames.problem.start, "S"), (map_frames.problem.goal, "G"))
     ):
         views[0].changes[_ENDS, n] = at(place, *_end(0, 0, radius, letter))
-    legend, passing = _legends(map_frames)
+    legend, earlier_keys = _legends(map_frames)
     colour, thickness = _PALE_WAY if figure else _ON_THE_WAY, _thickness(0, cell, bool(figure))
-    trail = Lines((((3, 9), (19, 9)),), None, colour, thickness)
-    for view, changes in zip(views, _trails(timeline, trail, cell), strict=True):
+    current_path = Lines((((3, 9), (19, 9)),), None, colour, thickness)
+    for view, changes in zip(views, _path_changes(timeline, current_path, cell), strict=True):
         view.changes.update(changes)
-    passing.append(key((trail._replace(thickness=5),), "path to the current cell"))
+    earlier_keys.append(key((current_path._replace(thickness=5),), "path to the current cell"))
     if any(view.changes.get((_MEETING, 0)) for view in views):
         legend.append(key(_meeting(11, 9, 9), "meeting"))
     if (costs := map_frames.problem.terrain.costs) is not None and cell >= _NUMBERED:
@@ -92,11 +90,11 @@ def map_stage(timeline: Timeline, map_frames: MapFrames) -> Stage:
         colour = _PALE if figure else _SOLUTION
         thickness = _thickness(len(map_frames.path), cell, bool(figure))
         line = Lines((_corners(map_frames.path, cell),), None, colour, thickness)
-        views[-1].changes[_PATH, 0] = at((0, 0), line)
+        views[-1].changes[_SOLUTION_PATH, 0] = at((0, 0), line)
         legend.append(key((line._replace(parts=(((3, 9), (19, 9)),), thickness=5),), "solution"))
     if figure:
         legend.append(key((Text(11, 13, "12", 12, bold=True),), f"the cell's {figure}"))
-    return Stage(views, legend, passing, *_notes(timeline, map_frames), map_frames)
+    return Stage(views, legend, earlier_keys, *_notes(timeline, map_frames), map_frames)
 
 
 def colours(map_frames: MapFrames) -> Array:
@@ -109,18 +107,22 @@ def colours(map_frames: MapFrames) -> Array:
     return np.array(np.rint(plain[:, None] * tints), np.uint8)
 
 
-def _trails(timeline: Timeline, line: Lines, cell: float) -> Iterator[dict[Key, Sprite | None]]:
+def _path_changes(
+    timeline: Timeline, line: Lines, cell: float
+) -> Iterator[dict[Key, Sprite | None]]:
     """For each frame, the moves that join or leave the path to the current cell."""
     nodes, before = timeline.nodes, dict[int, int]()
     for frame in timeline.frames:
         node, parents = frame.current, {}
         while node is not None and (parent := nodes[node].parent) is not None:
             parents[node], node = parent, parent
-        changes: dict[Key, Sprite | None] = {(_TRAIL, n): None for n in before.keys() - parents}
+        changes: dict[Key, Sprite | None] = {
+            (_CURRENT_PATH, n): None for n in before.keys() - parents
+        }
         for node in parents.keys() - before:
             (x, y), (from_x, from_y) = nodes[node].state, nodes[parents[node]].state
             move = line._replace(parts=((((from_x - x) * cell, (from_y - y) * cell), (0, 0)),))
-            changes[_TRAIL, node] = Sprite((x + 0.5) * cell, (y + 0.5) * cell, (move,))
+            changes[_CURRENT_PATH, node] = Sprite((x + 0.5) * cell, (y + 0.5) * cell, (move,))
         before = parents
         yield changes
 
@@ -167,7 +169,7 @@ def _corners(path: Array, cell: float) -> tuple[Point, ...]:
 
 
 def _thickness(moves: int, cell: float, under_figures: bool) -> float:
-    """A path that fills the map has to be thinner than its cells."""
+    """The width of a path's line. If the path fills the map, it must be thinner than a cell."""
     return cell * 0.6 if under_figures or moves * cell > 20 * _SIDE else max(cell * 0.3, 3)
 
 
@@ -177,16 +179,22 @@ def _legends(map_frames: MapFrames) -> tuple[list[Drawing], list[Drawing]]:
 
     final, painted = (
         statuses(map_frames.pixels),
-        statuses(*(codes for _, codes in map_frames.shots)),
+        statuses(*(codes for _, codes in map_frames.repaints)),
     )
-    legend, passing = legends(final | painted, final, lambda it: Box(2, 0, 18, 18, it.cell, RULE))
+    legend, earlier_keys = legends(
+        final | painted, final, lambda it: Box(2, 0, 18, 18, it.cell, RULE)
+    )
     land = colours(map_frames)[map_frames.statuses.index("land")]
     for colour, (low, high) in zip(land, map_frames.cost_ranges, strict=False):
         costs = _short(low) if low == high else f"{_short(low)} to {_short(high)}"
         legend.append(
             key((Box(2, 0, 18, 18, f"#{colour.tobytes().hex()}", RULE),), f"cost {costs}")
         )
-    return [*legend, key(_end(11, 9, 9, "S"), "start"), key(_end(11, 9, 9, "G"), "goal")], passing
+    return [
+        *legend,
+        key(_end(11, 9, 9, "S"), "start"),
+        key(_end(11, 9, 9, "G"), "goal"),
+    ], earlier_keys
 
 
 def _notes(timeline: Timeline, map_frames: MapFrames) -> tuple[str, str]:

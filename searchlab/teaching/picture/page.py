@@ -17,8 +17,9 @@ from searchlab.teaching.trace.map_frames import MapFrames
 
 
 def as_html(scene: Scene) -> bytes:
+    """The stepper: one file, with its script, its styles and every frame."""
     stage, packer = scene.stage, _Packer()
-    legend = dict.fromkeys([CURRENT_KEY, *stage.passing, *stage.legend])
+    legend = dict.fromkeys([CURRENT_KEY, *stage.earlier_keys, *stage.legend])
     data = {
         "frames": list(map(packer.frame, stage.views, scene.panels, strict=True)),
         "legend": list(map(packer.drawing, legend)),
@@ -104,8 +105,8 @@ def _map(map_frames: MapFrames) -> dict[str, Any]:
         "colours": table.reshape(-1, 3).tolist(),
         "land": land,
         "ground": _runs(others, ground[others]),
-        "shots": [
-            _runs(pixels, coloured(pixels, statuses)) for pixels, statuses in map_frames.shots
+        "repaints": [
+            _runs(pixels, coloured(pixels, statuses)) for pixels, statuses in map_frames.repaints
         ],
     }
 

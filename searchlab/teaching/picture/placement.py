@@ -34,14 +34,14 @@ class Placement:
         return self.bottom_of(tail), self.top_of(head)
 
     def around(self, nodes: Iterable[int]) -> Area:
-        """With room for badges and headings."""
+        """The area that holds these nodes, with room for badges and headings."""
         areas = [self.areas[node] for node in nodes]
         x, y = min(area[0] for area in areas) - _MARGIN, min(area[1] for area in areas) - self.top
         right, bottom = (max(area[n] + area[n + 2] for area in areas) + _MARGIN for n in (0, 1))
         return x, y, right - x, bottom - y
 
     def extent(self, nodes: Iterable[int]) -> Area:
-        """Of these nodes and the arcs between them."""
+        """The area that holds these nodes and the arcs between them."""
         return self.around(nodes)
 
     def top_of(self, node: int) -> Point:
@@ -127,12 +127,12 @@ class Graph(Placement):
         self.tops = self._set_in_layers(sizes, depths, xs, runs)
 
     def route(self, tail: int, head: int) -> Route:
-        passing = [
+        bends = [
             (_MARGIN + self.xs[head, depth], self.tops[depth] + down)
             for depth in range(self.depths[tail] + 1, self.depths[head])
             for down in (0, self.heights[depth])
         ]
-        return self.bottom_of(tail), *passing, self.top_of(head)
+        return self.bottom_of(tail), *bends, self.top_of(head)
 
     def extent(self, nodes: Iterable[int]) -> Area:
         nodes = set(nodes)

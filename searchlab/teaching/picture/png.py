@@ -24,11 +24,12 @@ _LONGEST_SIDE, _MOST_PIXELS, _COLOURS = 20_000, 40e6, 64
 
 
 def drawable(text: str) -> str:
-    """With the code of each letter that no font here has, where it would draw an empty box."""
+    """The text, with a code such as [U+5317] for each letter that no installed font has."""
     return "".join(c if fonts.family_with(c) else f"[U+{ord(c):04X}]" for c in text)
 
 
 def as_png(sheet: Sheet) -> bytes:
+    """The sheet as a PNG, at twice its size unless that would be too large."""
     width, height = sheet.width, sheet.height
     scale = min(
         _SHARPNESS, _LONGEST_SIDE / max(width, height), math.sqrt(_MOST_PIXELS / width / height)
@@ -50,13 +51,13 @@ def as_png(sheet: Sheet) -> bytes:
 
 
 def _with_palette(pixels: Array) -> Image.Image:
-    """A third of the bytes. Pillow's own palettes would shift the flat colours, even white."""
+    """A palette makes the file a third of the size. Pillow's own would change even white."""
     packed = pixels.view("<u4")[..., 0] & 0xFFFFFF
     used, counts = np.unique(packed, return_counts=True)
     colours = used.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3].astype(np.int64)
     entries, errors, palette = np.zeros(1 << 24, np.uint8), np.full(len(used), 1 << 20), []
     for entry in range(min(_COLOURS, len(used))):
-        colour = colours[np.argmax(counts * errors)]  # the one that is missed most
+        colour = colours[np.argmax(counts * errors)]  # the one with the greatest total error
         distances = np.square(colours - colour).sum(axis=1)
         entries[used[distances < errors]] = entry
         errors = np.minimum(errors, distances)

@@ -23,9 +23,11 @@ class View(NamedTuple):
 
 
 class Stage(NamedTuple):
+    """The main part of a picture: a view for each frame, with the legend and the notes."""
+
     views: list[View]
     legend: list[Drawing]  # for a still picture
-    passing: list[Drawing]  # more of the legend, for the frames before
+    earlier_keys: list[Drawing]  # more of the legend, for the frames before
     note: str  # what is left out
     pace: str = ""  # which steps have a frame
     map_frames: MapFrames | None = None  # it fills the view, under the sprites
@@ -34,6 +36,8 @@ class Stage(NamedTuple):
 
 
 class NodeList(NamedTuple):
+    """A list such as OPEN: its whole size, and the cards of its first entries."""
+
     name: str
     size: int
     cards: list[Drawing]
@@ -49,6 +53,8 @@ class Panel(NamedTuple):
 
 
 class Scene(NamedTuple):
+    """A whole picture. There is a panel for each of the stage's views."""
+
     title: str
     subject: str
     summary: str
@@ -57,6 +63,7 @@ class Scene(NamedTuple):
 
 
 def panels(timeline: Timeline, cards: Cards) -> Iterator[Panel]:
+    """For each frame, its words, its current node and its lists."""
     marks: dict[int, Mark] = {}
 
     def brief(node: int) -> Drawing:

@@ -12,6 +12,8 @@ Point = tuple[float, float]
 
 
 class Box(NamedTuple):
+    """A rectangle, perhaps with round corners."""
+
     x: float
     y: float
     width: float
@@ -25,6 +27,8 @@ class Box(NamedTuple):
 
 
 class Lines(NamedTuple):
+    """Polylines, or polygons if they have a fill."""
+
     parts: tuple[tuple[Point, ...], ...]
     fill: str | None
     stroke: str | None = None
@@ -48,6 +52,8 @@ Shape = Box | Lines | Text
 
 
 class Drawing(NamedTuple):
+    """Shapes with their bounding box, to be placed in a list or a legend."""
+
     width: float
     height: float
     shapes: tuple[Shape, ...]
@@ -56,12 +62,16 @@ class Drawing(NamedTuple):
 
 
 class Sprite(NamedTuple):
+    """Shapes whose origin is moved to x, y."""
+
     x: float
     y: float
     shapes: tuple[Shape, ...]
 
 
 class Raster(NamedTuple):
+    """An image that is stretched over an area."""
+
     x: float
     y: float
     width: float

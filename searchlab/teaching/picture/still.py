@@ -25,6 +25,7 @@ _MARGIN, _GAP, _PANEL, _NARROWEST = 24, 7, 330, 420
 
 
 def last_frame(scene: Scene) -> Sheet:
+    """The still picture of a scene."""
     stage, panel = scene.stage, scene.panels[scene.stage.still]
     views = stage.views[: stage.still + 1 or None]
     width, height = views[-1].size
@@ -44,12 +45,12 @@ def last_frame(scene: Scene) -> Sheet:
     page.y += 2 * _GAP
     if stage.end:
         page.write("The solution, which was found later", 16, INK, bold=True)
-        page.sprites += _standing([stage.end], _MARGIN, page.y)
+        page.sprites += _shown_sprites([stage.end], _MARGIN, page.y)
         page.y += stage.end.size[1] + _GAP
     if len(views) < len(stage.views):
         page.write(f"The search so far: {panel.title.lower()}", 16, INK, bold=True)
     top, left = page.y, _MARGIN + (column - width) // 2
-    page.sprites += _standing(views, left, top)
+    page.sprites += _shown_sprites(views, left, top)
 
     side = _Column(column + 3 * _MARGIN, top, room)
     for nodes in lists:
@@ -67,13 +68,13 @@ def last_frame(scene: Scene) -> Sheet:
     return Sheet(scene.title, *size, page.sprites + side.sprites, raster)
 
 
-def _standing(views: list[View], left: float, top: float) -> list[Sprite]:
+def _shown_sprites(views: list[View], left: float, top: float) -> list[Sprite]:
     """The sprites that these views leave, from the lowest layer up."""
     sprites: dict[Key, Sprite | None] = {}
     for view in views:
         sprites |= view.changes
-    standing = filter(None, map(sprites.get, sorted(sprites)))
-    return [Sprite(left + x, top + y, shapes) for x, y, shapes in standing]
+    shown = filter(None, map(sprites.get, sorted(sprites)))
+    return [Sprite(left + x, top + y, shapes) for x, y, shapes in shown]
 
 
 class _Column:

@@ -15,6 +15,7 @@ DEFAULTS = (
 
 
 def markup(shape: Shape) -> str:
+    """One shape as an SVG element."""
     if isinstance(shape, Text):
         return _text(shape)
     paint = _attributes(
@@ -32,6 +33,7 @@ def markup(shape: Shape) -> str:
 
 
 def as_svg(sheet: Sheet) -> bytes:
+    """The sheet as an SVG file."""
     size = _attributes(width=sheet.width, height=sheet.height)
     lines = [
         f"<svg xmlns='http://www.w3.org/2000/svg' xmlns:xlink='http://www.w3.org/1999/xlink'{size} "

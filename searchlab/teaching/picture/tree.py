@@ -30,15 +30,16 @@ Changes = dict[Key, Sprite | None]
 
 
 def tree_stage(timeline: Timeline, cards: Cards) -> Stage:
+    """The view of the tree or graph in each frame, with its legend."""
     frames, painter = timeline.frames, _Painter(timeline, cards)
-    views = [view for act in _acts(frames) for view in painter.views(act)]
-    standing: set[Key] = set()
+    views = [view for tree_frames in _frames_by_tree(frames) for view in painter.views(tree_frames)]
+    shown: set[Key] = set()
     for frame, view in zip(frames, views, strict=True):
-        gone = standing - view.changes.keys() if frame.wipes else set()
-        changes = {k: v for k, v in view.changes.items() if v or k in standing}
+        gone = shown - view.changes.keys() if frame.clears_tree else set()
+        changes = {k: v for k, v in view.changes.items() if v or k in shown}
         view.changes.clear()
         view.changes.update(changes | dict.fromkeys(gone))
-        standing = standing.difference(view.changes) | {k for k, v in view.changes.items() if v}
+        shown = shown.difference(view.changes) | {k for k, v in view.changes.items() if v}
     stage = Stage(views, *_legends(timeline, painter.has_costs), "")
     if not timeline.is_cut:
         return stage
@@ -48,9 +49,9 @@ def tree_stage(timeline: Timeline, cards: Cards) -> Stage:
     return stage._replace(note=note, still=len(views) - 2, end=end)
 
 
-def _acts(frames: list[Frame]) -> Iterator[list[Frame]]:
+def _frames_by_tree(frames: list[Frame]) -> Iterator[list[Frame]]:
     """The frames of each tree: one, or one an iteration. The end of a cut search is one more."""
-    starts = [n for n, frame in enumerate(frames) if frame.wipes or not n]
+    starts = [n for n, frame in enumerate(frames) if frame.clears_tree or not n]
     for start, end in zip(starts, [*starts[1:], len(frames)], strict=True):
         yield frames[start:end]
 
@@ -78,13 +79,13 @@ class _Painter:
             words, area = Text(130, 30, "There is no solution to show.", 15, FAINT), (0, 0, 260, 50)
             yield View({(_CARDS, -1): Sprite(0, 0, (words,))}, area[2:], area, area)
             return
-        rooms = [len(order)]
-        while rooms[-1] > _FEW:
-            rooms.append(rooms[-1] // 2)
+        capacities = [len(order)]
+        while capacities[-1] > _FEW:
+            capacities.append(capacities[-1] // 2)
         marks: dict[int, Mark] = {}
         links: dict[int, dict[int, Arc | None]] = defaultdict(dict)  # by tail and head
         steps: dict[int, int] = {}
-        room = 0
+        capacity = 0
         for frame in frames:
             marks |= frame.marks
             for (tail, head), arc in frame.arcs.items():
@@ -93,9 +94,9 @@ class _Painter:
             if frame.step and current is not None:
                 steps.setdefault(current, frame.step)
                 stale.add(current)
-            if len(marks) > room:
-                room = min(room for room in rooms if room >= len(marks))
-                self._place(order[:room], frames)
+            if len(marks) > capacity:
+                capacity = min(capacity for capacity in capacities if capacity >= len(marks))
+                self._place(order[:capacity], frames)
                 stale, tails = set(marks), set(links)
             place = self.place
             changes: Changes = {(_RING, 0): None}
@@ -137,7 +138,7 @@ class _Painter:
         return self._at(node, shapes)
 
     def _edge(self, node: int, mark: Mark) -> Changes:
-        """From its parent."""
+        """The line from its parent to this node, and the line's label."""
         if (parent := self.nodes[node].parent) is None:
             return {}
         look, route = LOOKS[mark.status], self.place.route(parent, node)
@@ -158,7 +159,8 @@ class _Painter:
                 pen, route = self._pen(arc.status), self.place.route(tail, head)
                 changes[_BOLD_ARCS if pen.thickness > 2 else _ARCS, number] = _line(route, pen)
                 changes[_ARC_LABELS, number] = self._label(arc.label, arc.cost, route, pen)
-                joined += [route] * arc.is_and
+                if arc.is_and:
+                    joined.append(route)
         if len(joined) > 1:
             changes[_AND_ARCS, tail] = Sprite(0, 0, arcs.and_arc(joined, pen))
         return changes
@@ -188,9 +190,11 @@ def _line(route: Route, pen: Pen) -> Sprite:
 
 def _legends(timeline: Timeline, has_costs: bool) -> tuple[list[Drawing], list[Drawing]]:
     frames, final = timeline.frames, set[str]()
-    for act in list(_acts(frames))[-1 - timeline.is_cut :]:
-        final.update({n: mark.status for frame in act for n, mark in frame.marks.items()}.values())
-    legend, passing = legends(
+    for tree_frames in list(_frames_by_tree(frames))[-1 - timeline.is_cut :]:
+        final.update(
+            {n: mark.status for frame in tree_frames for n, mark in frame.marks.items()}.values()
+        )
+    legend, earlier_keys = legends(
         {mark.status for frame in frames for mark in frame.marks.values()},
         final,
         lambda it: Box(1, 1, 20, 16, it.fill, it.stroke, 1.5, 4, it.faded),
@@ -199,4 +203,4 @@ def _legends(timeline: Timeline, has_costs: bool) -> tuple[list[Drawing], list[D
     legend += arcs.keys({arc.status for arc in drawn}, has_costs, any(arc.is_and for arc in drawn))
     if any(frame.step for frame in frames):
         legend.append(key(badge(11, 1, 9), "order of steps"))
-    return [CURRENT_KEY] * timeline.is_cut + legend, passing
+    return [CURRENT_KEY] * timeline.is_cut + legend, earlier_keys

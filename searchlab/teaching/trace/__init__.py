@@ -1,1 +1,1 @@
-"""Turns the events of a search into a table and a timeline. `tracer.py` is the way in."""
+"""Turns the events of a search into a table and a timeline. Start with `tracer.py`."""

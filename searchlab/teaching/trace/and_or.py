@@ -23,7 +23,7 @@ class AndOrView(View):
         self.cards: dict[int, int] = {}  # the timeline's nodes for the search's
         self.timeline.is_graph = True
         self._add(graph.root)
-        self.timeline.aside("Start", "q is the least that a node can cost.", self._lists())
+        self.timeline.unnumbered("Start", "q is the least that a node can cost.", self._lists())
 
     def expanded(self, node: Node) -> None:
         self.tip, connectors = node.number, self.graph.heads(node.number)
@@ -95,7 +95,8 @@ class AndOrView(View):
             is_problem = not self._is_connector(node)
             for below in [graph.nodes[node].marked] if is_problem else graph.heads(node):
                 if below != NONE and graph.nodes[node].status != FAILED:
-                    order += [below] * (below not in best)
+                    if below not in best:
+                        order.append(below)
                     best.setdefault(below, []).append(node)
         return best
 

@@ -24,7 +24,7 @@ class GameView(View):
         self.players: dict[int, str] = {}
         self.windows: dict[int, tuple[float, float]] = {}  # as each node was given them
         self.best: dict[int, tuple[int, float]] = {}  # each node's best child so far, and its value
-        self.timeline.aside("Start", "Values are MAX's.", self._lists())
+        self.timeline.unnumbered("Start", "Values are MAX's.", self._lists())
 
     def entered(self, node: Node) -> None:
         del self.path[node.depth :]

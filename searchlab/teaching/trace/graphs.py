@@ -117,7 +117,7 @@ class GraphView(View):
         self.end_step()
         dropped = counted(self._side(graph).keep_only(old_numbers.tolist()), "node")
         text = f"The best of OPEN and their paths stay: {dropped} dropped."
-        self.timeline.aside(f"End of stage {graph.run.iterations:,}", text, self.lists())
+        self.timeline.unnumbered(f"End of stage {graph.run.iterations:,}", text, self.lists())
 
     def restarted(self, graph: Any) -> None:
         self.end_step()
@@ -126,7 +126,7 @@ class GraphView(View):
         if self.context.parts_seen == len(self.sides) == 1:
             side.changed.clear()
             self._arcs.clear()
-            self.timeline.wipe()
+            self.timeline.clear_tree()
             self.has_begun = False
 
     def finish(self, was_stopped: bool) -> None:
@@ -140,11 +140,11 @@ class GraphView(View):
         step, self.step = self.step, None
         if not self.has_begun and any(side.entries for side in self.sides):
             self.has_begun = True
-            self.timeline.aside("Start", "Nothing has been selected yet.", self.lists())
+            self.timeline.unnumbered("Start", "Nothing has been selected yet.", self.lists())
         if not step:
             return
         entry, side, outcome = step.entry, self._side_of(step), step.outcome or "not expanded"
-        waiting, closed, text = side.open(), side.closed(), _told(step)
+        waiting, closed, text = side.open(), side.closed(), _step_text(step)
         row: Row = {"node": entry.text, "parent": entry.parent_text, "depth": entry.depth}
         row |= {"g": entry.g, "h": entry.h, "f": step.f}
         row |= {} if side.focal is None else {"d": entry.d}
@@ -211,14 +211,14 @@ class GraphView(View):
         """What the picture calls a status."""
         return f"backward {status}" if side and status in (OPEN, CLOSED) else status
 
-    def held(self) -> list[tuple[str, Array]]:
+    def stored_states(self) -> list[tuple[str, Array]]:
         return [
             (self.name(status, self._is_backward(graph)), graph.live_states()[_rows(graph, status)])
             for status in _STORED
             for graph in self.parts(SearchGraph)
         ]
 
-    def glance(self) -> Lists:
+    def current_lists(self) -> Lists:
         """Only their sizes, because a search graph does not store the order of closing."""
         return {
             self.name(status, self._is_backward(graph)): Listing(len(_rows(graph, status)), [])
@@ -274,8 +274,9 @@ class GraphView(View):
             return
         side.set_status(old, "replaced")
         if self.step:
-            parents = f"parent {old.parent_text} → {new.parent_text}, "
-            parents *= old.parent_text != new.parent_text
+            parents = ""
+            if old.parent_text != new.parent_text:
+                parents = f"parent {old.parent_text} → {new.parent_text}, "
             self.step.repaired.append(f"{new.text} ({parents}g {brief(old.g)} → {brief(new.g)})")
 
     def _heading(self, side: int) -> str:
@@ -319,7 +320,7 @@ class ThreeListsView(GraphView):
     def finish(self, was_stopped: bool) -> None:
         self.end_step()
         if not (was_stopped or self.context.search.run.incumbents):
-            self.timeline.aside("NPS is empty", self._move_to([]), self.lists())
+            self.timeline.unnumbered("NPS is empty", self._move_to([]), self.lists())
         self.draw()
 
     def lists(self) -> Lists:
@@ -332,15 +333,15 @@ class ThreeListsView(GraphView):
     def caption(self, g: float, h: float, f: float | None = None) -> Caption:
         return ()
 
-    def held(self) -> list[tuple[str, Array]]:
+    def stored_states(self) -> list[tuple[str, Array]]:
         graph = self.context.search
         states, waiting = graph.live_states(), _rows(graph, OPEN)
         # The current node is the newest open one, as it has not been expanded yet.
         path = graph.path_to(int(waiting[-1]) + 1)[::-1] if len(waiting) else states[:0]
         return [("NSS", states[_rows(graph, CLOSED)]), ("NPS", states[waiting]), ("PS", path)]
 
-    def glance(self) -> Lists:
-        (_, closed), (_, waiting), (_, path) = self.held()
+    def current_lists(self) -> Lists:
+        (_, closed), (_, waiting), (_, path) = self.stored_states()
         ancestors = max(len(path) - 1, 0)
         return {
             "PS": self.listing(len(path), path, "PS"),
@@ -367,7 +368,7 @@ def _rows(graph: Any, status: str) -> Array:
     return np.flatnonzero(np.isin(graph.statuses.array[1 : graph.size], _STORED[status]))
 
 
-def _told(step: _Step) -> str:
+def _step_text(step: _Step) -> str:
     if step.outcome == "goal":
         text = "It is a goal."
     elif step.outcome in ("expanded", "a child is the goal"):

@@ -24,23 +24,24 @@ class MapFrames:
         if problem.terrain.costs is not None:
             self._shade(problem.terrain.costs[:: self.block, :: self.block])
         self.pixels = self.ground.copy()
-        self.shots: list[tuple[Array, Array]] = []  # the pixels that changed, and to what
+        self.repaints: list[tuple[Array, Array]] = []  # the pixels that changed, and to what
         self.path = np.zeros((0, 2), np.int64)
-        self._next, self._held = self.ground.flatten(), np.zeros(0, np.int64)
+        self._next, self._stored = self.ground.flatten(), np.zeros(0, np.int64)
 
-    def add_frame(self, held: list[tuple[str, Array]]) -> None:
-        """Its time depends on what is held, and not on the size of the map."""
-        before, places = self._held, [self._places(states) for _, states in held]
+    def add_frame(self, stored_states: list[tuple[str, Array]]) -> None:
+        """Record the pixels that change. The time does not grow with the size of the map."""
+        before, places = self._stored, [self._places(states) for _, states in stored_states]
         self._next[before] = self._code("forgotten")
-        for (status, _), some in zip(held, places, strict=True):
+        for (status, _), some in zip(stored_states, places, strict=True):
             self._next[some] = self._code(status)
-        self._held = np.concatenate([before[:0], *places])
-        touched, pixels = np.concatenate([before, self._held]), self.pixels.reshape(-1)
+        self._stored = np.concatenate([before[:0], *places])
+        touched, pixels = np.concatenate([before, self._stored]), self.pixels.reshape(-1)
         changed = np.unique(touched[self._next[touched] != pixels[touched]])
         pixels[changed] = self._next[changed]
-        self.shots.append((changed, pixels[changed]))
+        self.repaints.append((changed, pixels[changed]))
 
     def mark_solution(self, path: Array) -> None:
+        """Keep the cells of the solution, with those that its jumps pass over."""
         self.path = np.column_stack(self._cells(self.problem.filled_in(path)))
 
     def _shade(self, costs: Array) -> None:

@@ -16,7 +16,7 @@ from searchlab.teaching.trace.view import Context, Lists, Row, View, brief
 from searchlab.wording import counted
 
 ON_THE_PATH, UNTRIED = "current path", "untried"
-_TOLD = {  # for each outcome, the node's status and what to say
+_OUTCOMES = {  # for each outcome, the node's status and what to say
     "expanded": (ON_THE_PATH, "Expanded."),
     "goal": ("goal", "It is a goal."),
     "on the path": ("cycle", "Fails: it is on the path already."),
@@ -53,7 +53,7 @@ class WalkView(View):
         self.is_pending = False  # the last node has been entered, and has no outcome yet
         self.undone = 0  # expanded nodes that have been left since the last step
         self.root: int | None = self._add_root()
-        self.timeline.aside("Start", "The path is empty.", self._lists([self.root]))
+        self.timeline.unnumbered("Start", "The path is empty.", self._lists([self.root]))
 
     def entered(self, node: Node) -> None:
         self._visit("not expanded")
@@ -62,7 +62,7 @@ class WalkView(View):
         else:
             self._leave(0)
             if self.root is None and self.context.parts_seen == 1:
-                self.timeline.wipe()
+                self.timeline.clear_tree()
             self.path, self.undone = [self._add_root() if self.root is None else self.root], 0
             self.root = None
         self.is_pending = True
@@ -92,17 +92,17 @@ class WalkView(View):
         if not was_stopped:
             self._visit("not expanded")
         if not self.path:
-            self.timeline.aside("Exhausted", "Nothing is left to try.", self._lists([]))
+            self.timeline.unnumbered("Exhausted", "Nothing is left to try.", self._lists([]))
 
-    def held(self) -> list[tuple[str, Array]]:
+    def stored_states(self) -> list[tuple[str, Array]]:
         words = len(self.task.start)
         return [
             (ON_THE_PATH, walk.states.array.reshape(-1, words)[1 : walk.row + 1])
             for walk in self.parts(Walk)[-1:]
         ]
 
-    def glance(self) -> Lists:
-        path = next((states[::-1] for _, states in self.held()), self.task.start[:0])
+    def current_lists(self) -> Lists:
+        path = next((states[::-1] for _, states in self.stored_states()), self.task.start[:0])
         return {"path": self.listing(len(path), path, ON_THE_PATH)}
 
     def _leave(self, kept: int) -> None:
@@ -115,7 +115,7 @@ class WalkView(View):
 
     def _visit(self, outcome: str) -> None:
         if self.is_pending:
-            status, text = _TOLD.get(outcome, ("cut off", f"Not expanded: {outcome}."))
+            status, text = _OUTCOMES.get(outcome, ("cut off", f"Not expanded: {outcome}."))
             self.timeline.change(self.path[-1], status)
             back = f"Back up {counted(self.undone, 'level')}. " * bool(self.undone)
             self._show(outcome, back + text)

@@ -21,7 +21,9 @@ class StatesView(View):
         self.seen: set[int] = {int(self.task.start[0])}  # for a map, where a state is one word
         self.closed: dict[int, None] = {}
         self._add(None, self.task.start, self.heading)
-        self.timeline.aside("Start", "Nothing has been expanded.", {"expanded": Listing(0, [])})
+        self.timeline.unnumbered(
+            "Start", "Nothing has been expanded.", {"expanded": Listing(0, [])}
+        )
 
     def asked_for_successors(self, problem: Any, state: Any) -> None:
         names, (children, costs) = self.task.names, self.note_cells(state)
@@ -51,12 +53,12 @@ class StatesView(View):
     def caption(self, g: float, h: float, f: float | None = None) -> Caption:
         return () if self.context.variant.heuristic == "zero" else (f"h={brief(h)}",)
 
-    def held(self) -> list[tuple[str, Array]]:
+    def stored_states(self) -> list[tuple[str, Array]]:
         cells = {"generated": self.seen, "expanded": self.closed}
         return [(name, np.fromiter(words, np.int64)[:, None]) for name, words in cells.items()]
 
-    def glance(self) -> Lists:
-        closed = self.held()[1][1][::-1]
+    def current_lists(self) -> Lists:
+        closed = self.stored_states()[1][1][::-1]
         return {"expanded": self.listing(len(closed), closed, "expanded")}
 
     def _add(

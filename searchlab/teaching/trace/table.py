@@ -27,7 +27,7 @@ class Column(NamedTuple):
 
 
 def columns_of(steps: list[Row], figure: Figure, hidden: Collection[str] = ()) -> list[Column]:
-    """Those that are not empty. `figure` writes a number."""
+    """The table's columns, without the empty ones. `figure` writes a number."""
     columns = []
     for name in dict.fromkeys(name for step in steps for name in step):
         values = [step[name] for step in steps if step.get(name) not in (None, [])]
@@ -39,12 +39,12 @@ def columns_of(steps: list[Row], figure: Figure, hidden: Collection[str] = ()) -
 
 
 def unused_columns(heuristic: str | None) -> list[str]:
-    """Those that mean nothing for the algorithm."""
+    """The columns that mean nothing for the algorithm."""
     return [] if heuristic else ["h"]
 
 
 def cut_note(steps: int) -> str:
-    """For under a table that stops before the search does."""
+    """The note under a table that stops before the search does."""
     return f"These are the first {counted(steps, 'step')}; trace=N shows N."
 
 

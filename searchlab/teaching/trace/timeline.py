@@ -12,6 +12,8 @@ Visit = tuple[Any, Caption, float | None]  # a state, its caption, and the cost 
 
 
 class Node(NamedTuple):
+    """What never changes about a node."""
+
     parent: int | None
     state: Any
     text: str
@@ -25,6 +27,8 @@ class Node(NamedTuple):
 
 
 class Mark(NamedTuple):
+    """How a node appears in a frame."""
+
     status: str  # a key of `cards.LOOKS`, and its name in the legend
     caption: Caption = ()
 
@@ -39,6 +43,8 @@ class Arc(NamedTuple):
 
 
 class Listing(NamedTuple):
+    """A list such as OPEN: its whole size, and its first nodes."""
+
     size: int
     first: Sequence[int]
 
@@ -48,6 +54,8 @@ class Listing(NamedTuple):
 
 
 class Frame(NamedTuple):
+    """One moment of the search, as the changes since the frame before."""
+
     title: str
     text: str
     step: int | None  # as in the trace's table
@@ -55,11 +63,11 @@ class Frame(NamedTuple):
     marks: dict[int, Mark]  # of the nodes that are new, or have changed
     arcs: dict[Ends, Arc | None]  # likewise; None is an arc that has gone
     lists: Mapping[str, Listing]
-    wipes: bool  # the tree so far goes, as at a new iteration
+    clears_tree: bool  # the tree so far goes, as at a new iteration
 
 
 class Timeline:
-    """`add`, `change`, `link` and `wipe` describe the next frame, and `step` or `aside` ends it.
+    """`add`, `change`, `link` and `clear_tree` describe a frame, and `step` or `unnumbered` ends it.
 
     Past `most_steps` or `most_nodes` the timeline is cut: it takes the same calls, and keeps no frames.
     """
@@ -75,7 +83,7 @@ class Timeline:
         self._marks: dict[int, Mark] = {}
         self._kept_arcs: dict[Ends, Arc | None] = {}
         self._arcs: dict[Ends, Arc | None] = {}
-        self._wipes = False
+        self._clears_tree = False
 
     def add(
         self,
@@ -86,10 +94,12 @@ class Timeline:
         heading: str = "",
         cost: float | None = None,
     ) -> int:
+        """Add a node, and give its number."""
         node = Node(parent, state, self.show(state), heading, cost)
         return self._add(node, Mark(status, caption))
 
     def change(self, node: int, status: str | None = None, caption: Caption | None = None) -> None:
+        """Give a node in the tree a new status, a new caption or both."""
         if old := self._marks.get(node) or self._kept.get(node):
             new = Mark(status or old.status, old.caption if caption is None else caption)
             if new != old:
@@ -100,17 +110,19 @@ class Timeline:
         if arc != self._arcs.get((tail, head), self._kept_arcs.get((tail, head))):
             self._arcs[tail, head] = arc
 
-    def wipe(self) -> None:
+    def clear_tree(self) -> None:
+        """Remove all nodes and arcs, as at a new iteration."""
         self._kept, self._kept_arcs = {}, {}
-        self._marks, self._arcs, self._wipes = {}, {}, True
+        self._marks, self._arcs, self._clears_tree = {}, {}, True
 
     def step(self, text: str, current: int, lists: Mapping[str, Listing]) -> None:
+        """End a frame that is a row of the table."""
         self.is_cut |= self.steps >= self.most_steps
         if self._has_room():
             self.steps += 1
             self._keep(f"Step {self.steps:,}", text, lists, current, self.steps)
 
-    def aside(
+    def unnumbered(
         self, title: str, text: str, lists: Mapping[str, Listing], current: int | None = None
     ) -> None:
         """A frame that is no row of the table."""
@@ -120,7 +132,7 @@ class Timeline:
     def resume(self) -> None:
         """Forget whatever happened past the cut, before a `summary`."""
         if self.is_cut:
-            self._marks, self._arcs, self._wipes = {}, {}, False
+            self._marks, self._arcs, self._clears_tree = {}, {}, False
 
     def summary(self, title: str, text: str, lists: Mapping[str, Listing] | None = None) -> None:
         """A frame that is kept even past the cut. By default, the lists stay as they were."""
@@ -165,9 +177,9 @@ class Timeline:
         step: int | None = None,
     ) -> None:  # fmt: skip
         marks, arcs = self._marks, self._arcs
-        self.frames.append(Frame(title, text, step, current, marks, arcs, lists, self._wipes))
+        self.frames.append(Frame(title, text, step, current, marks, arcs, lists, self._clears_tree))
         self._kept |= marks
         self._kept_arcs |= arcs
-        self._marks, self._arcs, self._wipes = {}, {}, False
+        self._marks, self._arcs, self._clears_tree = {}, {}, False
         if self.on_frame:
             self.on_frame()

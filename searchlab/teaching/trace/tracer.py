@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 
 USUAL_STEPS, MAX_STEPS = 50, 2000
 TREE_STEPS, MAP_STEPS, NODES_A_STEP = 200, 500, 3  # in a picture, unless `trace` is a number
-_STRIDE = 1.05  # past its steps, a map has a frame whenever the expansions have grown by this
+_FRAME_GROWTH = 1.05  # past its steps, a map has a frame whenever the expansions have grown by this
 # So much of the time between two events is put down to the engine's running as Python. Any more is
 # the user's own code, which the limit on time must still stop.
 _INTERPRETER_SECONDS = 0.005
@@ -71,11 +71,11 @@ class _RunAgain(BaseException):
 class _Listener:
     """Gives every event, with its name, to one function."""
 
-    def __init__(self, hear: Callable[..., None]) -> None:
-        self._hear = hear
+    def __init__(self, on_event: Callable[..., None]) -> None:
+        self._on_event = on_event
 
     def __getattr__(self, event: str) -> Callable[..., None]:
-        return functools.partial(self._hear, event)
+        return functools.partial(self._on_event, event)
 
 
 class Tracer:
@@ -163,8 +163,8 @@ class _TracedRun:
             self.algorithm, self.variant, search, self.timeline, self.tracer.add_row
         )
         if map_frames := self.map_frames:
-            self.timeline.on_frame = lambda: map_frames.add_frame(self._held())
-        with events.listening(_Listener(self._hear)):
+            self.timeline.on_frame = lambda: map_frames.add_frame(self._stored())
+        with events.listening(_Listener(self._on_event)):
             status = run()
         if self.is_tracing:
             for view in self.views.values():
@@ -177,7 +177,7 @@ class _TracedRun:
         self._schedule_frames()
         return self._conclude(run())
 
-    def _hear(self, event: str, *args: Any) -> None:
+    def _on_event(self, event: str, *args: Any) -> None:
         search, (seconds, cpu_seconds) = self.context.search, self.clocks
         budget = search.run.budget
         allowance = _INTERPRETER_SECONDS * self.is_tracing
@@ -211,8 +211,8 @@ class _TracedRun:
         self.latest = self.views[id(part)]
         return self.latest
 
-    def _held(self) -> list[Any]:
-        return [some for view in self.views.values() for some in view.held()]
+    def _stored(self) -> list[Any]:
+        return [some for view in self.views.values() for some in view.stored_states()]
 
     def _stop_tracing(self) -> None:
         search = self.context.search
@@ -234,24 +234,30 @@ class _TracedRun:
             self.context.search.run.pause_at(self._next_due(), self._add_frame)
 
     def _next_due(self) -> int:
-        self.due = int(self.due * _STRIDE) + 2
+        self.due = int(self.due * _FRAME_GROWTH) + 2
         return self.due
 
     def _add_frame(self) -> int:
         with preparation.preparing("tracing"):
             self.timeline.resume()
             title = f"{self.context.search.run.expanded:,} expanded"
-            self.timeline.summary(title, "From here on, a frame is many steps.", self._glance())
+            self.timeline.summary(
+                title, "From here on, a frame is many steps.", self._current_lists()
+            )
         return self._next_due()
 
-    def _glance(self) -> dict[str, Any]:
-        return {name: some for view in self.views.values() for name, some in view.glance().items()}
+    def _current_lists(self) -> dict[str, Any]:
+        return {
+            name: some
+            for view in self.views.values()
+            for name, some in view.current_lists().items()
+        }
 
     def _conclude(self, status: Status) -> Status:
         timeline, path = self.timeline, self.context.search.run.best_path()
         timeline.resume()
         if timeline.is_cut:
-            timeline.wipe()  # the tree is that of an earlier moment
+            timeline.clear_tree()  # the tree is that of an earlier moment
         more = ""
         if status == Status.SOLVED and path is not None:
             more = (self.solver or self.latest or View(self.context)).mark_solution(path)
@@ -261,7 +267,7 @@ class _TracedRun:
             return status
         lists = None
         if not timeline.frames or (self.map_frames and timeline.is_cut):
-            lists = self._glance()
+            lists = self._current_lists()
         elif timeline.is_cut:
             lists, more = {}, f"{more} The steps after step {timeline.steps:,} are not drawn."
         timeline.summary(*_ending(status, more.strip()), lists)

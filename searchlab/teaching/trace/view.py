@@ -48,11 +48,11 @@ class View:
     def finish(self, was_stopped: bool) -> None:
         """The search is over, so show what is left. `was_stopped` says that a limit ended it."""
 
-    def held(self) -> list[tuple[str, Array]]:
+    def stored_states(self) -> list[tuple[str, Array]]:
         """For a map: each status with its states. A later one paints over an earlier."""
         return []
 
-    def glance(self) -> Lists:
+    def current_lists(self) -> Lists:
         """For a map: the lists, after steps that were not traced."""
         return {}
 
@@ -66,7 +66,7 @@ class View:
         return [part for part in self.context.search.run.parts if isinstance(part, kind)]
 
     def caption(self, g: float, h: float, f: float | None = None) -> Caption:
-        """It leaves out what the algorithm does not use."""
+        """The figures under a node: those of f, g and h that the algorithm uses."""
         heuristic = self.context.variant.heuristic
         if heuristic is None or (heuristic == "zero" and f in (None, g)):
             return (f"g={brief(g)}",)
@@ -80,7 +80,7 @@ class View:
         return np.r_[0, replay(task.space, task.start, path)[1].cumsum()] / task.unit
 
     def mark_path(self, task: Task, path: Array, costs: Array, heading: str) -> int:
-        """Gives the last node."""
+        """Mark a path in the tree as the solution, and give its last node."""
 
         def visit(depth: int) -> Visit:
             caption = self.caption(float(costs[depth]), task.estimate(path[depth]))
@@ -94,12 +94,12 @@ class View:
         return [self.timeline.nodes[node].text for node in nodes]
 
     def parent_text(self, node: int) -> str | None:
-        """None for a root."""
+        """The state of the node's parent as text, or None for a root."""
         parent = self.timeline.nodes[node].parent
         return None if parent is None else self.timeline.nodes[parent].text
 
     def listing(self, size: int, first: Array, status: str) -> Listing:
-        """Of states that are not in the timeline yet."""
+        """A list of `size` states, of which it adds the `first` to the timeline."""
         states = map(self.task.names.decode, first[:LISTED])
         return Listing(size, [self.timeline.add(None, state, status) for state in states])
 

@@ -44,26 +44,26 @@ function showPanel(frame) {
 
 const svgGroup = () => document.createElementNS(byId("world").namespaceURI, "g");
 const layers = [];
-const standing = new Map();
+const shown = new Map();
 
 function showSprites(at) {
   const wanted = new Map();
   for (const frame of frames.slice(0, at + 1)) {
     for (const change of frame.changes) wanted.set(`${change[0]} ${change[1]}`, change);
   }
-  for (const [key, { change, sprite }] of standing) {
+  for (const [key, { change, sprite }] of shown) {
     if (wanted.get(key) === change) continue;
     sprite.remove();
-    standing.delete(key);
+    shown.delete(key);
   }
   for (const [key, change] of wanted) {
     const [layer, , x, y, group] = change;
-    if (group === undefined || standing.has(key)) continue;
+    if (group === undefined || shown.has(key)) continue;
     while (layers.length <= layer) layers.push(byId("world").appendChild(svgGroup()));
     const sprite = layers[layer].appendChild(svgGroup());
     sprite.setAttribute("transform", `translate(${x} ${y})`);
     sprite.innerHTML = markup(group);
-    standing.set(key, { change, sprite });
+    shown.set(key, { change, sprite });
   }
 }
 
@@ -75,8 +75,8 @@ function mapPainter() {
   const colours = new Uint32Array(Uint8Array.from(map.colours.flatMap((rgb) => [...rgb, 255])).buffer);
   let painted = Infinity;
 
-  function paint(shot) {
-    for (const runs of shot) {
+  function paint(repaint) {
+    for (const runs of repaint) {
       for (let n = 1, end = 0; n < runs.length; n += 2) {
         const start = end + runs[n];
         end = start + runs[n + 1];
@@ -90,7 +90,7 @@ function mapPainter() {
       paint(map.ground);
       painted = -1;
     }
-    while (painted < at) paint(map.shots[++painted]);
+    while (painted < at) paint(map.repaints[++painted]);
     canvas.getContext("2d").putImageData(image, 0, 0);
   };
 }
@@ -106,7 +106,7 @@ function aim(mode, gliding) {
   const legible = parseFloat(getComputedStyle(document.body).fontSize) / 16;
   const fitting = ([, , w, h]) => Math.min((width - 16) / w, (height - 16) / h);
   // On one axis: the middle if all fits, else the least move that brings the focus well in sight.
-  // The focus may be too large for that, so the current node has the last word.
+  // The focus may be too large for that, so the current node takes priority.
   const placed = (now, room, axis) => {
     const span = (area) => [area[axis] * camera.scale, (area[axis] + area[axis + 2]) * camera.scale];
     const showing = (place, area, margin) => {
