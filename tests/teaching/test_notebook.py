@@ -97,5 +97,5 @@ def test_an_audits_table_keeps_a_name_with_spaces_in_one_cell():
         return 0
 
     h.__name__ = "a long name, with  two spaces"
-    html = audit({"a": {"b": 1}}, h, start="a", goal="b")._repr_html_()
+    html = audit({"a": {"b": 1}}, h, start="a", goal="b", directed=True)._repr_html_()
     assert f">{h.__name__}</td>" in html and html.count("<td ") == html.count("<th ") == 7

@@ -288,3 +288,19 @@ def test_only_the_arcs_of_marked_connectors_are_marked(page, here):
         lines = page.locator(f"#world path[stroke='{PENS['marked'].colour}']").count()
         # An arc to each connector, one to each of its parts, and an AND arc across several.
         assert lines == sum(1 + count + (count > 1) for count in parts)
+
+
+def test_a_graph_shows_its_costs_its_duplicate_arcs_and_the_meeting(page, here):
+    graph = networkx.DiGraph()
+    graph.add_weighted_edges_from([("S", "A", 11), ("S", "B", 12), ("A", "B", 13), ("B", "G", 14)])
+    duplicates = page.locator(f"#world path[stroke='{PENS['duplicate'].colour}']")
+    visit(page, solve(graph, "ucs", start="S", goal="G", trace=True), here)
+    assert duplicates.count() == 0
+    page.keyboard.press("End")
+    assert {"11", "12", "13", "14"} <= set(page.locator("#world text").all_text_contents())
+    assert duplicates.count() == 1
+    result = solve(graph, "mm", start="S", goal="G", trace=True)
+    visit(page, result, here)
+    page.keyboard.press("End")
+    assert page.locator(f"#world rect[rx='7'][fill='{LOOKS['meeting'].fill}']").count() == 2
+    assert f"meet at {result.meeting}" in page.inner_text("#text")

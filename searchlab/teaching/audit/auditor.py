@@ -145,9 +145,8 @@ class _Auditor:
         for n, h in estimates.items():
             self.checkers[n].check(goal_region, h)
         for one, other in itertools.permutations(estimates, 2):
-            self._higher[one, other] += int(
-                goal_region.above(estimates[one], estimates[other]).sum()
-            )
+            is_higher = goal_region.above(estimates[one], estimates[other])
+            self._higher[one, other] += int(is_higher.sum())
 
         region = goal_region.region
         coverage.exhaustive, coverage.states = region.exhaustive, len(region)
@@ -213,10 +212,8 @@ class _Auditor:
 
     def _agrees_with_python(self, goal_region: GoalRegion, task: Task, n: int) -> bool:
         """Whether a user's compiled code gives what its Python does, on a sample of states."""
-        marked, size = (
-            [each for each in task.user_functions if each.compiled],
-            len(goal_region.region),
-        )
+        marked = [each for each in task.user_functions if each.compiled]
+        size = len(goal_region.region)
         for function, row in itertools.product(marked, range(0, size, size // _COMPARED + 1)):
             try:
                 with self._watchdog.calling():
