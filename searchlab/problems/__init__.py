@@ -25,6 +25,8 @@ from searchlab.problems.problem import Problem
 
 
 class Domain(NamedTuple):
+    """One value of `problem.kind`: its class, and how its keys are read."""
+
     problem: type[Problem]
     load: Callable[[dict[str, Any]], InstanceSet]  # from the keys in conf/problem/<kind>.yaml
     is_one_state: Callable[[str], bool] = lambda text: False  # although it has commas

@@ -39,6 +39,7 @@ def read_numbers(value: Any) -> tuple[Board, int | None]:
 
 
 def check_permutation(board: Board, lowest: int) -> None:
+    """Raises unless `board` has each number from `lowest` up exactly once."""
     wanted = range(lowest, lowest + len(board))
     if missing := set(wanted).difference(board):
         raise InputError(
@@ -59,7 +60,8 @@ def show(board: Board) -> str:
     return " ".join(map(str, board))
 
 
-def keyed(key: str, read: Callable[[Any], Any], value: Any) -> Any:
+def read_key(key: str, read: Callable[[Any], Any], value: Any) -> Any:
+    """`read(value)`, with the name of the key put before any error."""
     try:
         return read(value)
     except InputError as error:

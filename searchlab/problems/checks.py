@@ -8,6 +8,7 @@ from searchlab.errors import InputError, whole
 
 
 def only_one_of(options: dict[str, Any], *keys: str) -> None:
+    """Raises if more than one of these keys is set."""
     if len(given := [f"problem.{key}" for key in keys if options.get(key) is not None]) > 1:
         raise InputError(f"{' and '.join(given)} cannot be used together")
 

@@ -34,11 +34,11 @@ def parse(heuristic: str) -> tuple[Summand, ...]:
     at = 0
     while at < len(heuristic) or not summands:
         if not (match := _SUMMAND.match(outline, at)):
+            hint = "; in a YAML list, put a maximum in quotes" if "max" in heuristic else ""
             raise InputError(
                 f"heuristic {heuristic!r} is not a name, a function such as mine.py:h, "
                 "or a sum such as manhattan+3*sequence, or a maximum such as max(manhattan,pdb)"
-                + "; in a YAML list, put a maximum in quotes"
-                * ("max" in heuristic)
+                + hint
             )
         weight = float(match[1] or 1) * float(match[3] or 1)
         name = heuristic[match.start(2) : match.end(2)]

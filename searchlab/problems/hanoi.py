@@ -109,7 +109,7 @@ def _pattern_table(pegs: int, goal: str) -> Array:
 
 @kernel
 def _fill(space: Space, table: Shorts, queue: Numbers, rows: Words) -> None:
-    """Breadth first from `queue[0]`. The state is the index, so it takes only six bytes a state."""
+    """Breadth-first search from `queue[0]`. A state is its own index in `table`."""
     state, child, nobody = space.row(rows, 0), space.row(rows, 1), space.row(rows, 2)
     table[queue[0]], end = 0, 1
     for at in range(len(queue)):
@@ -136,6 +136,8 @@ HEURISTICS = {
 
 
 class HanoiProblem(BuiltIn):
+    """An action names two pegs: `AC` moves the top disc of A to C."""
+
     kind, heuristics, usual_heuristic = "hanoi", HEURISTICS, "pdb"
     cheapest_step = 1.0
     equal_costs = unit_steps = True
@@ -181,6 +183,7 @@ class HanoiProblem(BuiltIn):
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
+    """One instance, or seeded ones with `problem.start=random`."""
     pegs = whole("problem.pegs", options["pegs"], 3, len(PEGS))
     most, is_random = _STATE_BITS // _bits(pegs), options["start"] == "random"
     start = None if is_random else _read("problem.start", options["start"], pegs, most)
@@ -204,7 +207,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
     if is_random:
         seed, numbers = whole("problem.seed", options["seed"]), instances.numbers(options["count"])
         named |= {"start": "random", "seed": seed}
-        make = functools.partial(_scattered, pegs, goal, seed)
+        make = functools.partial(_random, pegs, goal, seed)
         return InstanceSet("hanoi", named, make, numbers, generated=True)
     if options["count"] is not None and whole("problem.count", options["count"], 1) > 1:
         raise InputError("problem.count needs problem.start=random, as there is only one start")
@@ -226,7 +229,7 @@ def _frame_stewart(size: int, pegs: int) -> int:
     )
 
 
-def _scattered(pegs: int, goal: str, seed: int, number: int) -> HanoiProblem:
+def _random(pegs: int, goal: str, seed: int, number: int) -> HanoiProblem:
     start = "".join(instances.random_for(seed, number).choices(PEGS[:pegs], k=len(goal)))
     return HanoiProblem(pegs, goal, start)
 

@@ -34,12 +34,12 @@ class FromLibrary(ABC):
 
 
 def parameters_of(problem: Problem, heuristic: str) -> list[Parameter]:
-    """Those of all the parts of `heuristic`. Several may have one name."""
+    """The parameters of all the parts of `heuristic`. Several may have the same name."""
     return [each for name in names(heuristic) for each in _parameters(problem, name).values()]
 
 
 def incompatibility(problem: Problem, heuristic: str, given: Values = _DEFAULTS) -> str | None:
-    """Why `heuristic` cannot serve `problem`."""
+    """Why `heuristic` cannot be used on `problem`, or None if it can."""
     for name in names(heuristic):
         own = _arguments(problem, name, given)
         if usercode.is_reference(name):
@@ -68,7 +68,10 @@ def fitting_part(problem: Problem, heuristic: str, given: Values = _DEFAULTS) ->
 
 
 def properties(problem: Problem, heuristic: str, given: Values = _DEFAULTS) -> Properties:
-    """A maximum has the properties that all its parts have; a sum, if its weights add up to 1 or less."""
+    """What a formula guarantees. A maximum has the properties that all its parts have.
+
+    So does a sum such as `0.5*manhattan+0.5*pdb`, whose weights add up to at most 1.
+    """
     kept, total = Properties.CONSISTENT, 0.0
     for weight, name in parse(heuristic):
         if name != "zero":
@@ -77,17 +80,19 @@ def properties(problem: Problem, heuristic: str, given: Values = _DEFAULTS) -> P
 
 
 def is_users(heuristic: str) -> bool:
-    """Whether its properties are only the user's word."""
+    """Whether some part is the user's code, whose properties are declared and not proved."""
     return any(name == "own" or usercode.is_reference(name) for name in names(heuristic))
 
 
 def declared(function: Any) -> Properties:
+    """The properties that the user's function claims by its marks."""
     if getattr(function, "consistent", False):
         return Properties.CONSISTENT
     return Properties.ADMISSIBLE if getattr(function, "admissible", False) else Properties.NONE
 
 
 def task_for(problem: Problem, heuristic: str = "zero", given: Values = _DEFAULTS) -> Task:
+    """`problem` with a heuristic, as the engine takes them. `given` sets its parameters."""
     builder = _Builder(problem, given)
     space, estimator = builder.build(heuristic)
     return Task(
@@ -113,7 +118,7 @@ class _Builder:
         terms: list[tuple[float, Term]] = []
         for weight, name in parse(heuristic):
             if parts := operands(name):
-                first, second = self.build(parts[0])[1], self.build(maximum([*parts[1:]]))[1]
+                first, second = self.build(parts[0])[1], self.build(maximum(list(parts[1:])))[1]
                 terms.append((weight, Larger(first=first, second=second)))
             elif usercode.is_reference(name):
                 terms.append((weight * problem.unit, self._users_term(name)))
@@ -250,10 +255,13 @@ def _python_term(problem: Problem, name: str, given: Values, values: Array) -> t
 
 
 def as_estimate(value: Any) -> float:
+    """What a user's heuristic returned, as a float. Raises if it is no number."""
     return foreign.as_number(value, "the heuristic")
 
 
 def with_arrays(function: Callable[..., float]) -> Callable[..., float]:
+    """The `adapt_heuristic` of a problem whose states reach the user as arrays."""
+
     def call(state: Any, goal: Any) -> float:
         return function(state, goal)
 

@@ -20,6 +20,8 @@ USUAL_COUNT = 10
 
 @dataclass
 class InstanceSet:
+    """The instances of one problem. Each is a small item, from which `make` builds a `Problem`."""
+
     name: str
     options: dict[str, Any]  # all that changes an instance; None where it is the usual
     make: Callable[..., Problem]  # from an item. It is sent to workers, so it must pickle
@@ -66,7 +68,7 @@ class InstanceSet:
 
     @cached_property
     def label(self) -> str:
-        """It differs whenever the instances do."""
+        """The set's name for the user, such as `tiles 3x3 seed=0`. Different sets differ in it."""
         words = [
             str(value) if key in ("size", "file", "target") else f"{key}={value}"
             for key, value in self.options.items()
@@ -132,7 +134,7 @@ def _from_folder(folder: str, path: str) -> str:
 
 
 def digest(*parts: Any) -> str:
-    """Of arrays, bytes and anything with a faithful repr."""
+    """A hash of arrays, and of any values whose repr shows all their content."""
     hasher = hashlib.sha1()
     for part in parts:
         hasher.update(part.tobytes() if hasattr(part, "tobytes") else repr(part).encode())

@@ -17,6 +17,8 @@ COUNT = 8
 
 
 class Landmarks(Term):
+    """The largest lower bound that any landmark gives."""
+
     table: Floats  # by state: the distance to each landmark, then minus the distance from each
     goal_row: Floats
 
@@ -49,6 +51,8 @@ def landmark_table(problem: Problem, first: int) -> Array:
 
 
 def heuristic(table_of: Callable[[Any], Array]) -> Heuristic:
+    """The landmark heuristic, for a domain whose `table_of(problem)` gives a `landmark_table`."""
+
     def term(problem: Problem) -> Landmarks:
         table = table_of(problem)
         return Landmarks(table=table, goal_row=table[problem.encode(problem.goal)[0]])

@@ -28,7 +28,9 @@ class Pancakes(Space):
 
     size: int
     is_heavy: bool
-    lift: int  # a cake's number plus this is its weight: 1 if the cakes are numbered from 0
+    weight_offset: (
+        int  # a cake's number plus this is its weight: 1 if the cakes are numbered from 0
+    )
     gaps: Bytes  # from `_gap_table`, for the heuristic
     plain_gaps: Bytes  # the same, with 1 for every gap
     per_gap: float
@@ -37,7 +39,7 @@ class Pancakes(Space):
         return len(self.goal)
 
     def applicable(self, state: Words, parent: Words) -> tuple[int, int]:
-        """The options are the move to leave out: it reaches down to the last cake that differs."""
+        """`options` is the flip back to the parent, which ends at the last cake that differs."""
         if parent[0] == NO_STATE:
             return self.size + 1, self.size - 1
         word = len(self.goal) - 1
@@ -50,7 +52,7 @@ class Pancakes(Space):
 
     def step_cost(self, state: Words, move: int) -> float:
         if self.is_heavy:
-            return float(max(byte_at(state, 0), byte_at(state, move - 1)) + self.lift)
+            return float(max(byte_at(state, 0), byte_at(state, move - 1)) + self.weight_offset)
         return 1.0
 
     def apply(self, state: Words, move: int, child: Words) -> None:
@@ -145,7 +147,7 @@ class PancakeProblem(Problem):
             goal=self.encode(self.goal),
             size=len(self.goal),
             is_heavy=self.is_heavy,
-            lift=1 - min(self.goal),
+            weight_offset=1 - min(self.goal),
             gaps=_gap_table(self.goal, self.is_heavy, counted.count(0)),
             plain_gaps=_gap_table(self.goal, False, 0),
             per_gap=max(counted, default=0.0),
@@ -177,12 +179,15 @@ class PancakeProblem(Problem):
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
+    """One stack, the stacks in a file, or seeded stacks."""
     checks.only_one_of(options, "start", "file")
     checks.only_with(options, "boards", "file")
     size = None if options["size"] is None else whole("problem.size", options["size"], 1, MAX_CAKES)
     goal = None
     if options["goal"] is not None:
-        goal = boards.keyed("problem.goal", functools.partial(_read, size, None), options["goal"])
+        goal = boards.read_key(
+            "problem.goal", functools.partial(_read, size, None), options["goal"]
+        )
     is_heavy = one_of("problem.costs", options["costs"], ("unit", "heavy")) == "heavy"
     named: dict[str, Any] = {
         "goal": goal and boards.show(goal),
@@ -191,7 +196,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
     read = functools.partial(_read, size, goal)
     make = functools.partial(PancakeProblem, is_heavy, goal)
     if options["start"] is not None:
-        start = boards.keyed("problem.start", read, options["start"])
+        start = boards.read_key("problem.start", read, options["start"])
         return InstanceSet("pancake", {"start": boards.show(start), **named}, make, [start])
     if options["file"] is not None:
         path = files.existing("problem.file", options["file"])
@@ -209,10 +214,8 @@ def load(options: dict[str, Any]) -> InstanceSet:
                     stacks = f"{boards.show(start)} and its goal {boards.show(end)}"
                     raise InputError(f"{path}: {stacks} have different cakes")
         return listed
-    seed, goal = (
-        whole("problem.seed", options["seed"]),
-        goal or tuple(range(1, 1 + (size or USUAL_SIZE))),
-    )
+    seed = whole("problem.seed", options["seed"])
+    goal = goal or tuple(range(1, 1 + (size or USUAL_SIZE)))
     named = {"size": len(goal), "seed": seed, **named}
     make = functools.partial(_shuffled, is_heavy, goal, seed)
     return InstanceSet("pancake", named, make, instances.numbers(options["count"]), generated=True)

@@ -165,11 +165,11 @@ def pack_bytes(values: Any) -> Array:
 
 @inline
 def byte_at(state: Words, index: int) -> int:
-    """Of a state from `pack_bytes`."""
+    """One byte of a state that `pack_bytes` made."""
     return as_bytes(state)[index]
 
 
 @inline
 def set_byte(state: Words, index: int, value: int) -> None:
-    """In such a state."""
+    """Change one byte of a state that `pack_bytes` made."""
     as_bytes(state)[index] = value

@@ -65,6 +65,8 @@ def _attacker(state: Words) -> int:
 
 
 class Diagonal(Term):
+    """The length of the longer diagonal through the last queen."""
+
     size: int
 
     def evaluate(self, state: Words, values: Words) -> float:
@@ -115,6 +117,7 @@ class QueensProblem(Problem):
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
+    """The empty board of `problem.size` rows."""
     size = whole("problem.size", options["size"], 1, MAX_QUEENS)
     # Every size but 2 and 3 has a solution, and every solution has `size` moves.
     proved = None if size in (2, 3) else [size]

@@ -72,7 +72,7 @@ class Tour:
                 yield city, replaced(entered, 0, city), self.distances[state[0], city]
 
     def heuristic(self, state: Packed) -> float:
-        """The way on enters the cities that are left, spans them, and leaves them for home."""
+        """A minimum spanning tree of the cities left, plus the shortest edges into it and home."""
         distances, cities, count = self.distances, np.empty(self.size, np.int64), 0
         way_in = way_home = math.inf
         for city in range(1, self.size):
@@ -107,6 +107,8 @@ HEURISTICS = {
 
 
 class TspProblem(BuiltIn):
+    """A state is the current city and the cities that are yet to be entered, counted from 1."""
+
     kind, heuristics, usual_heuristic = "tsp", HEURISTICS, "spanning_tree"
     long_cycles = cost_fixes_length = True
     irreversible = "tsp is searched only forwards, since a tour costs the same in both directions"
@@ -152,6 +154,7 @@ class TspProblem(BuiltIn):
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
+    """The cities in a TSPLIB file, or seeded random cities."""
     checks.only_one_of(options, "size", "file")
     if options["file"] is not None:
         found = files.read_once(tsplib.read, files.existing("problem.file", options["file"]))
@@ -164,7 +167,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
     size = USUAL_SIZE if options["size"] is None else options["size"]
     size = whole("problem.size", size, 2, tsplib.MAX_CITIES)
     seed, numbers = whole("problem.seed", options["seed"]), instances.numbers(options["count"])
-    make = functools.partial(_scattered, size, seed)
+    make = functools.partial(_random, size, seed)
     return InstanceSet("tsp", {"size": size, "seed": seed}, make, numbers, generated=True)
 
 
@@ -172,7 +175,7 @@ def _listed(distances: Array, number: int) -> TspProblem:
     return TspProblem(distances)
 
 
-def _scattered(size: int, seed: int, number: int) -> TspProblem:
+def _random(size: int, seed: int, number: int) -> TspProblem:
     rng = instances.random_for(seed, number)
     points = np.array([[rng.uniform(0, _SIDE), rng.uniform(0, _SIDE)] for _ in range(size)])
     return TspProblem(tsplib.METRICS["EUC_2D"](points))

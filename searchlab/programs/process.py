@@ -36,7 +36,7 @@ class Ended(NamedTuple):
 
 
 def run(words: list[str], instance: Path, limits: Limits) -> Ended:
-    """With `instance` on its standard input. Nothing that it has started is left afterwards."""
+    """Run the command `words` with `instance` as its input, and end all that it has started."""
     seconds = math.inf if limits.seconds is None else limits.seconds
     most_bytes = math.inf if limits.memory_mb is None else limits.memory_mb * MEGABYTE
     # A sweep clears up by these variables, and must leave the supervisor time to do its own part.
@@ -85,7 +85,7 @@ def _listen(
                     selector.unregister(key.fd)
                 kept[key.fd] += data
                 del kept[key.fd][:-KEPT_BYTES]
-            if memory.is_spent():
+            if memory.is_over_limit():
                 with contextlib.suppress(OSError):
                     connection.shutdown(socket.SHUT_WR)
         for key, _ in selector.select(0):  # one read empties a pipe
@@ -94,7 +94,7 @@ def _listen(
 
 
 class _Memory:
-    """That of all the processes under the supervisor."""
+    """Watches the total memory of the processes under the supervisor."""
 
     def __init__(self, supervisor_id: int, most_bytes: float) -> None:
         self.peak, self._most_bytes = 0, most_bytes
@@ -102,8 +102,8 @@ class _Memory:
         self._processes: list[psutil.Process] = []
         self._next_listing = self._next_look = time.monotonic() + POLL_SECONDS
 
-    def is_spent(self) -> bool:
-        """Each of its two steps takes at most 5% of the time, so as not to slow the program."""
+    def is_over_limit(self) -> bool:
+        """Listing and measuring the processes each take at most 5% of the time, to spare the program."""
         if (began := time.monotonic()) > self._next_listing:
             with contextlib.suppress(psutil.Error):
                 self._processes = self._supervisor.children(recursive=True) or self._processes

@@ -19,7 +19,7 @@ _USUAL_SIGNALS = signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ  # which Python o
 
 
 def adopt_orphans() -> None:
-    """So a process that goes into the background stays a child of this one."""
+    """Make a descendant whose parent ends a child of this process, so that it can be ended too."""
     if sys.platform == "linux":
         set_child_subreaper = 36
         ctypes.CDLL(None).prctl(set_child_subreaper, 1)

@@ -20,7 +20,7 @@ from searchlab.engine.space import NO_STATE
 from searchlab.errors import WrongAnswer
 from searchlab.problems.heuristics import task_for
 from searchlab.problems.python.compiled import checking
-from searchlab.problems.python.forms import problem_of
+from searchlab.problems.python.problem_types import problem_of
 from searchlab.solving.comparing import compare_with_python
 
 

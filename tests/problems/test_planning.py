@@ -113,6 +113,30 @@ def test_astar_finds_the_optimum_and_a_new_task_compiles_nothing(kind, write, mo
             assert result.cost == optimum or (result.status, optimum) == ("unsolvable", math.inf)
 
 
+def chain(cost):
+    """Three steps along variable 1. Variable 0 has only one value."""
+    return [(f"step {n}", [(0, 0), (1, n)], [([], (1, n + 1))], cost) for n in range(3)]
+
+
+@pytest.mark.parametrize(
+    ("operators", "goal", "optimum"),
+    [
+        ([], [(1, 3)], None),
+        ([], [], 0),
+        (chain(1), [], 0),
+        (chain(2**30), [(0, 0), (1, 3)], 3 * 2**30),
+        ([*chain(0), ("back", [(1, 2)], [([], (1, 0))], 0)], [(1, 3)], 0),
+    ],
+)
+def test_tasks_at_the_edges(write, operators, goal, optimum):
+    task = Task(0)
+    task.sizes, task.layers, task.defaults = [1, 4], [-1, -1], [0, 0]
+    task.operators, task.goal = operators, goal
+    file = write("t.sas", task.sas())
+    for heuristic in ("zero", "hmax", "lmcut"):
+        assert solve("pddl", heuristic=heuristic, file=file, reference_seconds=0).cost == optimum
+
+
 def test_lmcut_refuses_conditional_effects(write):
     with pytest.raises(InputError, match="lmcut does not support conditional effects"):
         solve("pddl", heuristic="lmcut", file=write("t.sas", Task(0, conditional=True).sas()))

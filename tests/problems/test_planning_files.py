@@ -13,7 +13,7 @@ from test_planning import COURIERS
 import searchlab
 from searchlab import InputError, problems, solve
 from searchlab.engine.runtime.limits import Limits
-from searchlab.problems.pddl import translation
+from searchlab.problems.pddl import sas, sources, translation
 
 DOMAIN, FIRST, SECOND = ((COURIERS / f"{n}.pddl").read_text() for n in ("domain", "p01", "p02"))
 FIRST_COST = 16  # fetch the key (2 + 1 + 2), unlock, fetch the parcel (2 + 1 + 2), deliver (5 + 1)
@@ -52,6 +52,8 @@ def translations(monkeypatch):
             {},
         ),
         ({"domain.pddl": LAMP, "x/d.txt": DOMAIN, "a.pddl": FIRST}, {"domain": "x/d.txt"}),
+        ({"d.pddl": DOMAIN.encode("utf-16"), "a.pddl": FIRST.encode("utf-16")}, {}),
+        ({"d.pddl": f"; old Mac\n{DOMAIN}".replace("\n", "\r").encode(), "a.pddl": FIRST}, {}),
         ({"d.pddl": DOMAIN, "a.pddl.gz": gzip.compress(FIRST.encode())}, {}),
     ],
 )
@@ -115,6 +117,24 @@ def test_no_damaged_sas_file_reaches_compiled_code(write):
             facts += [f for each in effects for f in each.conditions]
             assert all(v >= 0 and 0 <= x < len(task.variables[v].values) for v, x in facts)
     assert refused > 2 * len(lines)
+
+
+def test_matching_domains_to_problems_takes_linear_work(write, monkeypatch):
+    for n in range(200):
+        write(f"p{n}-domain.pddl", LAMP)
+        write(f"p{n}-small.pddl", DARK)
+    calls, words = [], sources._words
+    monkeypatch.setattr(sources, "_words", lambda path: calls.append(path) or words(path))
+    tasks = problems.load({"kind": "pddl", "file": "."}).items
+    assert [task.domain.name for task in tasks] == [f"p{n}-domain.pddl" for n in range(200)]
+    assert len(calls) < 2000
+
+
+def test_an_older_translators_axioms_for_default_values_are_passed_over():
+    task = Task(1, conditional=True, derived=2)
+    wanted, head = sas.read(task.sas(), "a.sas"), task.basic
+    task.axioms.insert(0, ([(0, 0)], (head, task.defaults[head])))
+    assert sas.read(task.sas(), "a.sas") == wanted
 
 
 def test_a_folder_of_domains(cli, write, here, translations):

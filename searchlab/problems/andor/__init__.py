@@ -18,12 +18,12 @@ USUAL_SIZE, MAX_SIZE = 40, 200_000
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
+    """The graph in `problem.file`, or seeded random graphs."""
     checks.only_one_of(options, "file", "size")
     if options["file"] is not None:
         return _from_file(options)
     for key in ("start", "goal", "estimates", *connector_table.KEYS):
-        if options[key] is not None:
-            raise InputError(f"problem.{key} needs problem.file")
+        checks.only_with(options, key, "file")
     size = whole(
         "problem.size", USUAL_SIZE if options["size"] is None else options["size"], 2, MAX_SIZE
     )

@@ -18,6 +18,8 @@ from searchlab.problems.problem import ZERO, Checked, Heuristic
 
 
 class AndOr(Space):
+    """Arcs lead from a problem to its connectors, and from a connector to its parts."""
+
     first: Words  # a state's arcs are first[state] to first[state + 1]
     heads: Words
     costs: Floats
@@ -63,6 +65,8 @@ HEURISTICS = {
 
 
 class AndOrProblem(Reduction):
+    """An AND/OR graph whose connectors are all listed. It must have no cycle."""
+
     kind, heuristics, usual_heuristic = "andor", HEURISTICS, "cheapest_connector"
     estimates: Any = None  # by problem
 
@@ -78,14 +82,14 @@ class AndOrProblem(Reduction):
             self.ways[connector.problem].append(connector)
         parts = {name: [p for way in ways for p in way.parts] for name, ways in self.ways.items()}
         try:
-            self.upwards = list(graphlib.TopologicalSorter(parts).static_order())
+            self.parts_first = list(graphlib.TopologicalSorter(parts).static_order())
         except graphlib.CycleError as error:
             raise cycle(error.args[1][:0:-1]) from None
 
     @cached_property
     def true_costs(self) -> Array:
         costs = dict.fromkeys(self.names, 0.0)
-        for name in self.upwards:
+        for name in self.parts_first:
             totals = (way.cost + sum(costs[part] for part in way.parts) for way in self.ways[name])
             costs[name] = 0.0 if name in self.primitive else min(totals, default=np.inf)
         return np.array(list(costs.values()))

@@ -22,6 +22,8 @@ _TOP_LINES = 50
 
 
 class Listed(NamedTuple):
+    """The boards in a file, with the ids, optimal costs and goals that it gives."""
+
     boards: list[Any]
     ids: list[str] | None
     costs: list[float | None] | None
@@ -42,7 +44,7 @@ def read_file(path: Path, read: Read, roles: object = None, has_goal: bool = Fal
         raise InputError(f"problem.boards is not needed: {path} labels its starts and goals")
     if found.goals and has_goal:
         raise InputError(f"{path} gives the goals, so problem.goal cannot be used with it")
-    what = counted(len(found.boards), "start") + " with their goals" * bool(found.goals)
+    what = counted(len(found.boards), "start") + (" with their goals" if found.goals else "")
     return found._replace(reading="; ".join(filter(None, [f"{path.name}: {what}", found.reading])))
 
 
@@ -129,7 +131,9 @@ def _from_lines(path: Path, lines: list[Line], read: Read) -> Listed:
     if len(goals.boards) not in (0, 1, len(starts.boards)):
         counts = f"{counted(len(starts.boards), 'start')} and {counted(len(goals.boards), 'goal')}"
         raise InputError(f"{path} has {counts}; give one goal, or one for each start")
-    remarks = [*starts.remarks, *[f"the text on line {listed(titles)} is not used"] * bool(titles)]
+    remarks = list(starts.remarks)
+    if titles:
+        remarks.append(f"the text on line {listed(titles)} is not used")
     each = goals.boards * len(starts.boards) if len(goals.boards) == 1 else goals.boards
     return Listed(starts.boards, starts.ids, None, each or None, "; ".join(remarks))
 

@@ -129,7 +129,7 @@ def _in_rows(path: Path, lines: list[Line], read: Read) -> Boards | None:
         except InputError as error:
             errors.append((len(boards), first, size, error))
             continue
-        remarks = ["the first number of each line is its id"] * first
+        remarks = ["the first number of each line is its id"] if first else []
         if extras := max(rows, key=len)[first + size :]:
             remarks.append(f"the numbers after the board, such as {extras[0]}, are not used")
         found.append(Boards(boards, [row[0] for row in rows] if first else None, tuple(remarks)))

@@ -9,7 +9,8 @@ import numpy as np
 
 from searchlab.engine.compiling.structs import Array
 from searchlab.errors import InputError
-from searchlab.problems.formats import files, maze
+from searchlab.problems.formats import files, maze, tables
+from searchlab.problems.formats.edges import as_float
 from searchlab.problems.formats.maze import GOAL_MARKS, START_MARKS, Maze, Row, Undecided
 from searchlab.problems.grid.terrain import BLOCKED, LAND, MAX_COST, MAX_SIDE, Terrain
 
@@ -53,10 +54,7 @@ def read(path: Path, rows: list[Row], blocked: str | None, remark: str) -> Maze 
 def _wall_value(path: Path, blocked: str, distinct: set[float]) -> float | None:
     if blocked.lower() == "none" or blocked in _WALLS:
         return None
-    try:
-        value = float(blocked)
-    except ValueError:
-        value = math.nan
+    value = as_float(blocked)
     if value not in distinct and not (value in (0, 1) and distinct <= {0, 1}):
         raise InputError(f"problem.blocked must be a number in {path}, or none, not {blocked!r}")
     return value
@@ -173,11 +171,7 @@ class _Matrix:
             return math.inf if cell in _WALLS else math.nan
         if self.ambiguous.fullmatch(cell):
             raise files.at(self.path, row.line, f"{cell!r} is ambiguous; write numbers as 1234.5")
-        try:
-            value = float(cell.replace(",", ".").replace("−", "-"))
-        except ValueError:
-            value = math.nan
-        if math.isnan(value):
+        if math.isnan(value := tables.value_of(cell)):
             what = f"{cell[:40]!r} is no terrain" if cell else "a cell is empty"
             legend = "a matrix holds numbers, # or inf for walls, and S and G for the ends"
             raise files.at(self.path, row.line, f"{what}: {legend}")

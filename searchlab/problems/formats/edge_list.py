@@ -27,7 +27,7 @@ _KEYS = ("directed", "weight", "columns", "header", "similar_names", "sheet")
 
 
 def headings(choices: Choices) -> set[str]:
-    """Those by which the header of an edge list is known."""
+    """The headings by which the header of an edge list is recognised."""
     given = tables.given_headings([*(choices.columns or ()), choices.weight or "weight"])
     return {*ends.headings(), *WEIGHTS, *given}
 
@@ -124,7 +124,7 @@ def _ask_about_header(rows: Rows, line: int, row: list[str], otherwise: str) -> 
 
 
 def _columns(table: Table, choices: Choices) -> tuple[int, int, int | None]:
-    """Those of the tails, the heads and the costs."""
+    """The columns of the tails, the heads and the costs."""
     cost = None
     if choices.weight not in (None, NO_WEIGHT):
         cost = table.named("problem.weight", str(choices.weight))

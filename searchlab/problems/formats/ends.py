@@ -29,7 +29,7 @@ def _compounds() -> tuple[set[str], ...]:
 
 @functools.cache
 def headings() -> Collection[str]:
-    """All that name either end."""
+    """Every heading that names one of the two ends."""
     return frozenset().union(*_compounds())
 
 

@@ -26,6 +26,7 @@ _path = functools.lru_cache(maxsize=16)(Path)  # parsing one takes as long as a 
 
 
 def existing(key: str, name: object) -> Path:
+    """The path of the file that the setting `key` names. Raises if it is missing or too large."""
     try:
         path = _path(os.path.expanduser(str(name)))
         status = os.stat(path)
@@ -59,7 +60,7 @@ def opener(path: Path) -> Any:
 
 
 def suffix(path: Path) -> str:
-    """In lower case, and before any `.gz`."""
+    """The file's suffix in lower case: `.csv` for both `a.CSV` and `a.csv.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
@@ -94,9 +95,10 @@ def _binary_kind(path: Path) -> str | None:
 
 
 def at(path: Path, line: int, message: object) -> InputError:
+    """An error that names a file and a line."""
     return InputError(f"{path}, line {line}: {message}")
 
 
 def composed(text: str) -> str:
-    """An accent may be stored apart from its letter, as macOS does."""
+    """`text` with each accent joined to its letter. macOS may store the two apart."""
     return unicodedata.normalize("NFC", text)

@@ -12,13 +12,12 @@ from searchlab.problems.formats.edges import (
     COST_RULE,
     Choices,
     Edges,
-    as_float,
     invalid_cost,
     summary,
 )
 from searchlab.problems.formats.names import folded
 from searchlab.problems.formats.rows import TOP_ROWS, Rows, heading, reading
-from searchlab.problems.formats.tables import Table
+from searchlab.problems.formats.tables import Table, value_of
 from searchlab.wording import listed
 
 _NO_EDGE = ("", "-", "–", "—", "x", "∞", "na", "n/a", "nan", "none", "null")
@@ -158,16 +157,12 @@ def _may_head_a_matrix(rows: Rows, top: int) -> bool:
     return width > 1 and len(rows.cells) - top <= 2 * width + 1
 
 
-def _value(cell: str) -> float:
-    return as_float(cell.replace(",", ".").replace("−", "-"))
-
-
 def _is_zero(cell: str) -> bool:
-    return _value(cell) == 0
+    return value_of(cell) == 0
 
 
 def _is_no_edge(cell: str) -> bool:
-    return cell.lower() in _NO_EDGE or _value(cell) in (-1, math.inf)
+    return cell.lower() in _NO_EDGE or value_of(cell) in (-1, math.inf)
 
 
 def _holds_costs(cells: list[str]) -> bool:
@@ -220,10 +215,10 @@ def _missing(table: Table, no_edge: str | None) -> set[str]:
     """The cells that mean that there is no edge."""
     used = {cell for n, row in enumerate(table.rows) for cell in (*row[:n], *row[n + 1 :])}
     marks = set(filter(_is_no_edge, used))
-    zeros, huge = set(filter(_is_zero, used)), {cell for cell in used if _value(cell) in _HUGE}
+    zeros, huge = set(filter(_is_zero, used)), {cell for cell in used if value_of(cell) in _HUGE}
     diagonal = {row[n] for n, row in enumerate(table.rows) if _is_no_edge(row[n])}
     if no_edge is not None:
-        chosen = {cell for cell in used if cell == no_edge or _value(cell) == _value(no_edge)}
+        chosen = {cell for cell in used if cell == no_edge or value_of(cell) == value_of(no_edge)}
         return marks | diagonal | chosen
     if doubtful := (zeros if marks else set() if zeros else huge):
         cell = min(doubtful)

@@ -69,9 +69,8 @@ def _pixels(path: Path) -> tuple[Array, bool]:
             if getattr(file, "n_frames", 1) > 1:
                 raise InputError(f"{path} holds several images, and a map is one")
             image = ImageOps.exif_transpose(file) or file
-            if (
-                image.mode.startswith("I") and np.asarray(image).max() > 255
-            ):  # Pillow would clip 16 bits
+            # Pillow would clip 16-bit values instead of scaling them.
+            if image.mode.startswith("I") and np.asarray(image).max() > 255:
                 image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
             image = image.convert("RGBA")
     except InputError:

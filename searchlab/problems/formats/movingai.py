@@ -19,6 +19,8 @@ _HEADINGS = [tables.heading(field) for field in _FIELDS.split(",")]
 
 
 class Query(NamedTuple):
+    """One row of a scenario."""
+
     line: int
     map_name: str
     size: tuple[int, int]
@@ -82,7 +84,7 @@ def read_map(path: Path, lines: list[Row]) -> Maze:
 
 
 def read_scenario(path: Path) -> Scenario:
-    """Its maps are not opened."""
+    """The queries in a scenario file. The maps that it names are not opened."""
     queries: list[Query] = []
     titles: list[int] = []
     for line, text in enumerate(files.lines(path), 1):

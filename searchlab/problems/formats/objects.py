@@ -39,7 +39,7 @@ def from_networkx(
         raise InputError("directed=True does not apply to an undirected networkx graph")
     both_ways = directed is False or not graph.is_directed()
     if callable(weight):
-        edges, weight = _weighed(graph, weight), "weight"
+        edges, weight = _edges_with_weights(graph, weight), "weight"
         both_ways = both_ways and graph.is_directed()  # otherwise each way has been weighed
     else:
         defaults = graph.graph.get("edge_default")
@@ -104,7 +104,7 @@ def from_dict(graph: Mapping[Any, Any], directed: bool | None, weight: Any) -> E
     return from_networkx(made, directed, weight)
 
 
-def _weighed(graph: Any, weight: Callable[..., Any]) -> list[_Edge]:
+def _edges_with_weights(graph: Any, weight: Callable[..., Any]) -> list[_Edge]:
     """As in networkx, the function sees each direction of an edge, and hides it by giving None."""
     return [
         (tail, head, {"weight": cost})

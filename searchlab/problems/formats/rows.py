@@ -16,9 +16,8 @@ from searchlab.problems.formats.files import at, composed, lines
 from searchlab.wording import listed
 
 TOP_ROWS = 50  # how far down a header may stand
-_SEPARATORS = (
-    "\t;|, "  # of two that fit equally well, the first is less likely to be part of a cell
-)
+# If two fit equally well, the earlier one is taken: it is less likely to be part of a cell.
+_SEPARATORS = "\t;|, "
 _COMMENTS = ("# ", "% ", "%%")
 _Numbered = Iterable[tuple[int, list[str]]]
 

@@ -7,7 +7,7 @@ from searchlab.problems.formats.files import composed
 
 
 def is_workbook(path: Path) -> bool:
-    """Whether its name says so."""
+    """Whether the file has the suffix of a workbook."""
     return path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods")
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from searchlab.errors import InputError, unknown
+from searchlab.problems.formats.edges import as_float
 from searchlab.problems.formats.files import at
 from searchlab.problems.formats.rows import TOP_ROWS, Rows, heading, read_rows, reading
 from searchlab.wording import listed
@@ -28,13 +29,21 @@ def looks_numeric(text: str) -> bool:
 
 
 def is_number(text: str) -> bool:
+    """Whether it is a number in some usual notation, such as `1,5` or `1 200`."""
     return bool(
         re.fullmatch(r"[-+−]?([\d.,' _\xa0\u202f]*\d\.?(e[-+]?\d+)?|inf|nan)", text.lower())
     )
 
 
+def value_of(cell: str) -> float:
+    """The number in a cell, which may have a decimal comma or a typeset minus. NaN if it has none."""
+    return as_float(cell.replace(",", ".").replace("−", "-"))
+
+
 @dataclass
 class Table:
+    """Rows of text under an optional header, each with its line in the file."""
+
     path: Path
     header: list[str] | None
     rows: list[list[str]]  # all of one length
@@ -163,11 +172,7 @@ class Table:
     def _number(self, row: int, cell: str, decimal_comma: bool) -> float:
         if "," in cell and not decimal_comma or "." in cell and decimal_comma:
             raise self.error(row, f"{cell!r} is ambiguous; write numbers as 1234.5")
-        try:
-            value = float(cell.replace(",", ".").replace("−", "-"))
-        except ValueError:
-            value = math.nan
-        if math.isnan(value):
+        if math.isnan(value := value_of(cell)):
             raise self.error(row, f"{cell!r} is not a number")
         return value
 

@@ -95,6 +95,7 @@ class TicTacToeProblem(Game):
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
+    """The empty board, or the position in `problem.start`."""
     start = _EMPTY if options["start"] is None else _read(str(options["start"]))
     named = {"start": None if start == _EMPTY else start}
     return InstanceSet("tictactoe", named, TicTacToeProblem, [start])

@@ -37,6 +37,8 @@ def _draw(salt: int, number: int, choices: int) -> int:
 
 
 class Tree(Space):
+    """A state is three words: the number of the node, its depth and its minimax value."""
+
     branching: int
     depth: int
     order: int
@@ -67,7 +69,9 @@ class Tree(Space):
         return float(state[_VALUE])
 
 
-class Guess(Term):
+class NoisyValue(Term):
+    """A weighted sum of a node's minimax value and seeded noise."""
+
     per_value: float
     per_noise: float
     salt: int
@@ -81,11 +85,11 @@ HEURISTICS = {
     "zero": ZERO,
     "true_value": Heuristic(
         "a node's minimax value, which orders moves perfectly", Properties.NONE,
-        term=lambda _: Guess(per_value=1.0),
+        term=lambda _: NoisyValue(per_value=1.0),
     ),
     "noise": Heuristic(
         f"seeded, from -{SPREAD} to {SPREAD}; true_value+0.5*noise is a fallible estimate",
-        Properties.NONE, term=lambda problem: Guess(per_noise=1.0, salt=problem.noise_salt),
+        Properties.NONE, term=lambda problem: NoisyValue(per_noise=1.0, salt=problem.noise_salt),
     ),
 }  # fmt: skip
 
@@ -124,6 +128,7 @@ class TreeProblem(Game):
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
+    """Seeded trees of one shape."""
     named: dict[str, Any] = {
         "branching": whole("problem.branching", options["branching"], 1, MAX_BRANCHING),
         "depth": whole("problem.depth", options["depth"], 0, MAX_DEPTH),

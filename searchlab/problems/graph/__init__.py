@@ -26,6 +26,7 @@ _SHIPPED = {
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
+    """The queries in a file, one query, or seeded queries."""
     named: dict[str, Any]
     if shipped := options.get("shipped"):
         name, named = one_of("problem.shipped", shipped, _SHIPPED), {}

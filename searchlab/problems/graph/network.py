@@ -13,7 +13,7 @@ from searchlab.problems.formats.files import composed
 
 
 class Arcs(NamedTuple):
-    """In the order of their tails."""
+    """Arcs sorted by their tails. Those of node n are from `first[n]` to `first[n + 1]`."""
 
     first: Array
     heads: Array
@@ -25,7 +25,7 @@ class Arcs(NamedTuple):
 
 
 class Network:
-    """Parallel arcs count as their cheapest, in the place of the first."""
+    """A directed graph. Parallel arcs become one, in the first one's place, at the lowest cost."""
 
     def __init__(self, names: Sequence[Hashable], tails: Any, heads: Any, costs: Any) -> None:
         if len(names) > MAX_NODES or len(tails) > MAX_ARCS:
@@ -79,7 +79,7 @@ class Network:
         return csgraph.connected_components(self.matrix, connection="strong")[1]
 
     def points(self, coordinates: Array) -> Array:
-        """Positions whose distances no arc undercuts, so that they make a consistent heuristic.
+        """Positions, scaled so that no arc costs less than its length. That makes h consistent.
 
         The coordinates may be planar, or longitude and latitude in degrees or in millionths. Any
         reading is safe once scaled, so this takes the one that comes nearest the arcs' costs.

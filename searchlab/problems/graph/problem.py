@@ -44,7 +44,7 @@ class Annotated:
         return self.estimates * self.network.unit
 
     @cached_property
-    def estimates_never_fall_too_far(self) -> bool:
+    def estimates_are_consistent(self) -> bool:
         arcs, h = self.network.forward, self.scaled_estimates
         most = arcs.costs + h[arcs.heads]
         round_off = np.minimum(1e-15 * most, 0.25)  # never as much as a whole number
@@ -54,7 +54,7 @@ class Annotated:
 def _table_properties(problem: GraphProblem) -> Properties:
     """Nothing is taken on trust: the table is checked against every arc."""
     graph = problem.graph
-    proved = graph.scaled_estimates[problem.goal_number] == 0 and graph.estimates_never_fall_too_far
+    proved = graph.scaled_estimates[problem.goal_number] == 0 and graph.estimates_are_consistent
     return Properties.CONSISTENT if proved else Properties.NONE
 
 
@@ -93,6 +93,8 @@ HEURISTICS = {
 
 
 class GraphProblem(Problem):
+    """A state is the name of a node. With `backward`, the arcs are reversed."""
+
     kind, heuristics = "graph", HEURISTICS
 
     def __init__(self, graph: Annotated, start: int, goal: int, backward: bool = False) -> None:

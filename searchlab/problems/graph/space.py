@@ -11,12 +11,14 @@ _ARC_BITS = 31
 
 
 class Graph(Space):
+    """A graph in compressed sparse row form."""
+
     first: Ints  # a node's arcs are first[node] to first[node + 1]
     heads: Ints
     costs: Floats
 
     def applicable(self, state: Words, parent: Words) -> tuple[int, int]:
-        """The options are the first arc and, above it, the arc back to the parent."""
+        """`options` holds the first arc, and in its upper bits the arc back to the parent."""
         begin = self.first[state[0]]
         back = end = self.first[state[0] + 1]
         for arc in range(begin, end):
@@ -37,6 +39,8 @@ class Graph(Space):
 
 
 class Listed(Term):
+    """Looks up the estimate of a numbered state in an array."""
+
     estimates: Floats
 
     def evaluate(self, state: Words, values: Words) -> float:
@@ -44,6 +48,8 @@ class Listed(Term):
 
 
 class StraightLine(Term):
+    """The straight-line distance to the goal."""
+
     points: Floats  # three for each node, scaled so that no arc is cheaper than it is long
     goal: int
 

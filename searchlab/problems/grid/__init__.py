@@ -53,7 +53,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
         named = {"size": "{}x{}".format(*size), "walls": walls, "seed": seed, **named}
     terrain, content = maze.terrain, maze.terrain.digest
     if not (start or goal or maze.starts.number or maze.goals.number):
-        if len(terrain.mainland) < 2:
+        if len(terrain.largest_component) < 2:
             raise InputError("the map has no two cells of land that connect")
         make = functools.partial(_random_query, terrain, order, seed)
         items = instances.numbers(options["count"])
@@ -94,6 +94,7 @@ def _refuse_unused(options: dict[str, Any]) -> None:
 
 
 def is_one_cell(text: str) -> bool:
+    """Whether the commas in `text` are inside one cell (`3,4`), and not between cells (`3 4,5 6`)."""
     return not re.search(r"\d +\d", text)
 
 
@@ -136,7 +137,7 @@ def _checked_rows(
     path: Path, scenario: movingai.Scenario, *terrains: Terrain
 ) -> tuple[list[tuple[str, Cell, Cell]], list[float], list[int]]:
     """The items, their published lengths, and the index of a row on each map."""
-    by_name, items, sound = dict(zip(scenario.first_queries, terrains, strict=True)), [], {}
+    by_name, items, usable_rows = dict(zip(scenario.first_queries, terrains, strict=True)), [], {}
     for index, query in enumerate(scenario.queries):
         found = by_name[query.map_name]
         if query.size != (found.width, found.height):
@@ -150,8 +151,8 @@ def _checked_rows(
         items.append((found.digest, query.start, query.goal))
         # A row with an end in a wall fails by itself, so it cannot stand for its map.
         if not (found.fault(query.start) or found.fault(query.goal)):
-            sound[found.digest] = index
-    return items, [query.length for query in scenario.queries], list(sound.values()) or [0]
+            usable_rows[found.digest] = index
+    return items, [query.length for query in scenario.queries], list(usable_rows.values()) or [0]
 
 
 def _read_map(path: Path, blocked: str | None, *given: Cell | None) -> Maze:
@@ -172,8 +173,8 @@ def _query(
 
 
 def _random_query(terrain: Terrain, order: tuple[str, ...], seed: int, number: int) -> GridProblem:
-    picked = instances.random_for(seed, number).sample(range(len(terrain.mainland)), 2)
-    start, goal = map(tuple, terrain.mainland[picked].tolist())
+    picked = instances.random_for(seed, number).sample(range(len(terrain.largest_component)), 2)
+    start, goal = map(tuple, terrain.largest_component[picked].tolist())
     return _problem(terrain, order, start, goal)
 
 

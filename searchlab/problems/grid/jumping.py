@@ -167,18 +167,18 @@ def _ends(row: int) -> int:
 
 @inline
 def _heading(dx: int, dy: int) -> int:
-    """That of the longer of the two. It is N, E, S or W as 0 to 3, and has no branch."""
+    """The heading along the longer of dx and dy: 0 to 3 for N, E, S and W. It has no branch."""
     return (abs(dx) > abs(dy)) + 2 * (dy > dx)
 
 
 @inline
 def _quadrant(dx: int, dy: int) -> int:
-    """The one that holds this offset."""
+    """The quadrant that holds this offset."""
     return 3 * (dx < 0) ^ (dy > 0)
 
 
 def filled_in(path: Array, stride: int) -> Array:
-    """With every cell that the jumps of `path` pass."""
+    """`path`, with every cell that its jumps pass over."""
     jumps = Words.of(path)
     whole = np.empty((call_for(len(path), _fill, jumps, stride, Words()), 1), np.int64)
     call_for(len(path), _fill, jumps, stride, Words.of(whole))

@@ -41,7 +41,7 @@ _OCTILE, _MANHATTAN = np.array([STRAIGHT, DIAGONAL - STRAIGHT]), np.array([STRAI
 def _landmark_table(problem: GridProblem) -> Array:
     tables, key = problem.terrain.tables, ("landmarks", len(problem.order), problem.backward)
     if key not in tables:
-        first = problem.terrain.mainland[:1].tolist() or [problem.goal]
+        first = problem.terrain.largest_component[:1].tolist() or [problem.goal]
         tables[key] = landmarks.landmark_table(problem, problem.encode(first[0])[0])
     return tables[key]
 
@@ -101,6 +101,8 @@ HEURISTICS = {
 
 
 class GridProblem(Problem):
+    """A state is a cell (x, y). A straight move costs 1, and a diagonal one √2."""
+
     kind, heuristics = "grid", HEURISTICS
     unit = typical_step = cheapest_step = STRAIGHT
     cost_fixes_length = True  # since √2 is irrational

@@ -39,6 +39,8 @@ _RIGHT, _DOWN = zip(*STEPS.values(), strict=True)
 
 
 class Grid(Space):
+    """A move is an index into `STEPS`."""
+
     exits: Bytes  # by cell: a bit for each move that is possible
     listings: Words  # by such bits: the moves in order, a nibble each; then the bits
     offsets: Words  # by move
@@ -54,7 +56,7 @@ class Grid(Space):
     ahead: Floats  # by move: the estimates around the cell last expanded
 
     def fields(self) -> dict[str, Any]:
-        """Those that it was made with."""
+        """The arguments that it was made with."""
         return self._given
 
     def position(self, cell: int) -> tuple[int, int]:
@@ -75,7 +77,7 @@ class Grid(Space):
     def cheaper_moves(
         self, state: Words, g: float, options: int, node_of: Numbers, g_of: Floats
     ) -> tuple[int, int]:
-        """All eight at once, since a branch for each could not be predicted."""
+        """It tests all eight neighbours at once, because a branch for each would be mispredicted."""
         here = state[0]
         north, south = here - self.stride, here + self.stride
         known = (
@@ -156,6 +158,8 @@ def listings(order: tuple[str, ...]) -> Words:
 
 
 class Euclidean(Term):
+    """The straight-line distance to the goal."""
+
     goal_x: int
     goal_y: int
     price: float  # 1, unless the cells have costs

@@ -64,7 +64,7 @@ class Terrain:
 
     @cached_property
     def weights(self) -> Weights:
-        """Only for a map with costs."""
+        """The costs of the cells for the engine. The map must have costs."""
         assert self.costs is not None
         weights, scale = self.costs, 1.0
         lengths = np.repeat([STRAIGHT, DIAGONAL], 4)
@@ -83,7 +83,7 @@ class Terrain:
         return Weights(padded.ravel(), lengths, scale, least, mean, spread)
 
     @cached_property
-    def mainland(self) -> Array:
+    def largest_component(self) -> Array:
         """The (x, y) of the largest connected stretch of land."""
         from scipy import ndimage
 

@@ -22,7 +22,7 @@ end_operator,0""".replace(",", "\n")
 
 
 def split(options: dict[str, Any]) -> list[dict[str, Any]]:
-    """A folder of domains stands for one problem each."""
+    """The keys of each problem. A folder of domains gives one problem for each domain."""
     if options.get("file") is None or not (folder := _path(options["file"])).is_dir():
         return [options]
     return [options | {"file": str(each)} for each in sources.folders_of_tasks(folder)] or [options]
@@ -38,7 +38,8 @@ def load(options: dict[str, Any]) -> InstanceSet:
         named = {key: instances.file_label(options[key]) for key in ("file", "domain")}
     domain = options["domain"] and files.existing("problem.domain", options["domain"])
     tasks, ids = sources.read(paths, domain), list(map(sources.id_of, paths))
-    for twice in (each for each, count in Counter(ids).items() if count > 1):
+    twice, count = Counter(ids).most_common(1)[0]
+    if count > 1:
         raise InputError(f"problem.file: two files in {paths[0].parent} would be the task {twice}")
 
     domains = dict.fromkeys(task.domain.name for task in tasks if task.domain)
@@ -69,7 +70,7 @@ def _task_files(name: object) -> list[Path]:
 
 
 def _stand_in(tasks: list[Source]) -> PlanningProblem:
-    """What fits it fits every one of the tasks."""
+    """A tiny task for planning a sweep: a heuristic that fits it also fits all of `tasks`."""
     problem = PlanningProblem(min(tasks, key=lambda task: bool(task.domain)), _TINY_TASK)
     problem.has_conditional_effects = any(
         (task.domain or task.problem).has_conditional_effects for task in tasks

@@ -56,7 +56,7 @@ class Axioms(Struct):
                 done, end = done + 1, self._try(self.dependent, self.agenda[done], state, end)
 
     def _try(self, lists: Lists, n: int, state: Words, end: int) -> int:
-        """The variables that change join the agenda. Gives its new end."""
+        """Try the axioms of list n, add the changed variables to the agenda, and give its new end."""
         for place in lists.places(n):
             self.agenda[end] = self.heads[lists.items[place]]
             end += fire(self.parts, self.first + lists.items[place], state, state)

@@ -29,9 +29,9 @@ class HMax(Term):
     effects: Lists
     needed_by: Lists  # by fact
     heap: RadixHeap
-    progress: Words  # by action: its cost so far, above the number of preconditions that it lacks
+    progress: Words  # by action: its cost so far << COUNT_BITS, plus its unmet preconditions
     at_first: Words  # the same, before any fact is reached
-    ready: Numbers  # the actions that lack none
+    ready: Numbers  # the actions whose preconditions have all been reached
     supporters: Numbers  # by action: its dearest precondition
     achievers: Numbers  # by fact: the action that gave it its cost
     adds_costs = keeps_achievers = keeps_supporters = False

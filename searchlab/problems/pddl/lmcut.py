@@ -64,7 +64,7 @@ class LandmarkCut(HMax):
         return float(total)
 
     def _mark_zone(self) -> int:
-        """Gives the number of actions in `entering`."""
+        """Mark the goal zone, and give the number of actions in `entering`."""
         zone, marks, in_zone = self.zone, self.marks, self.round + _IN_ZONE
         zone[0], marks[GOAL], done, end, count = GOAL, in_zone, 0, 1, 0
         while done < end:
@@ -80,7 +80,7 @@ class LandmarkCut(HMax):
         return count
 
     def _is_reachable(self, fact: int) -> bool:
-        """From the state, without entering the zone.
+        """Whether a path leads to it from the state without entering the goal zone.
 
         No fact of the zone is cheaper than the goal, so one that is cheaper is reachable.
         The others are few, and a search goes back from them. That spares a search of the whole graph.
@@ -121,7 +121,7 @@ class LandmarkCut(HMax):
                 self._achieve_again(ready[n])
 
     def _achieve_again(self, action: int) -> None:
-        """With its dearest precondition as its supporter. Of equals, the old one stays."""
+        """Choose its supporter anew, and offer its effects. In a tie, the old supporter stays."""
         costs, supporter = self.heap.costs, self.supporters[action]
         dearest = costs[supporter] << 32 | 1 << 31 | supporter
         for place in self.preconditions.places(action):

@@ -8,7 +8,7 @@ import numpy as np
 from searchlab.engine.compiling.structs import Array, Record, Vector, Words
 from searchlab.problems.pddl.sas import Fact, SasTask
 
-_BITS = 63  # of a word; so no state is `NO_STATE`
+_BITS = 63  # in use in each word. The sign bit stays 0, so no state equals `NO_STATE`
 _ATOM = re.compile(r"(Negated)?Atom ([^\s(]+)\((.*)\)")
 
 
@@ -21,7 +21,7 @@ class Field(Record):
     first: int
 
     def row_for(self, state: Words) -> int:
-        """That of the variable's value in `state`."""
+        """The row for the value that the variable has in `state`."""
         return self.first + (state[self.word] >> self.shift & self.mask)
 
 
@@ -36,10 +36,15 @@ class Packing:
         self.sizes = [len(variable.values) for variable in task.variables]
         widths, used = [(size - 1).bit_length() for size in self.sizes], [0]
         self.places = [(0, 0, 0)] * len(widths)  # word, shift and mask
+        first_with_room: dict[int, int] = {}  # by width, so that no full word is tried twice
         for variable in sorted(range(len(widths)), key=lambda n: -widths[n]):
             width = widths[variable]
-            word = next((n for n, bits in enumerate(used) if bits + width <= _BITS), len(used))
-            used += [0] * (word == len(used))
+            word = first_with_room.get(width, 0)
+            while word < len(used) and used[word] + width > _BITS:
+                word += 1
+            if word == len(used):
+                used.append(0)
+            first_with_room[width] = word
             self.places[variable] = word, used[word], (1 << width) - 1
             used[word] += width
         self.words = len(used)
@@ -67,7 +72,7 @@ class Packing:
 
 
 def fact_names(task: SasTask) -> list[list[str | None]]:
-    """By variable and value, as in PDDL. No two are the same.
+    """Each fact's name as PDDL writes it, by variable and value. No two are the same.
 
     A value that only says that atoms are false has no name, unless the goal asks for it.
     """

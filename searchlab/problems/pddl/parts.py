@@ -27,7 +27,10 @@ class Parts(Vector[Part]):
 
 
 def effect_rows(effects: Iterable[Effect], packing: Packing, table: list[Row]) -> list[Row]:
-    """Their conditions are added to `table`. Neighbours with the same ones are joined into words."""
+    """The parts for `effects`. The parts for their conditions are appended to `table`.
+
+    Consecutive effects with the same conditions share one part for each word.
+    """
     rows: list[Row] = []
     for conditions, group in itertools.groupby(effects, lambda effect: effect.conditions):
         first = len(table)

@@ -54,7 +54,7 @@ def _conditional_effects(problem: PlanningProblem) -> str | None:
 
 
 def _landmark_cut(problem: PlanningProblem) -> LandmarkCut:
-    """The translator may add conditions to effects, which the plan could not foresee."""
+    """The translator may add conditions to effects, which is not known when a sweep is planned."""
     if problem.has_conditional_effects:
         raise InputError(f"lmcut does not support the conditional effects of {problem.name}")
     return LandmarkCut(problem.relaxation, problem.packing)
@@ -108,14 +108,14 @@ class PlanningProblem(Problem):
 
     @cached_property
     def start(self) -> State:
-        """With the facts that the axioms derive."""
+        """The initial state, with the facts that the axioms derive."""
         words = self.packing.packed(enumerate(self.task.initial))[1]
         _derive(self._space, Words.of(words))
         return self.decode(words)
 
     @cached_property
     def relaxation(self) -> relaxation.Relaxation:
-        """For the heuristics."""
+        """The delete relaxation, which the heuristics share."""
         return relaxation.relaxed(self.task)
 
     @cached_property
@@ -144,7 +144,7 @@ class PlanningProblem(Problem):
         return [f"({self.task.operators[move].name})" for move in moves.tolist()]
 
     def plan(self, actions: list[str], cost: float) -> str:
-        """As the competitions' validators read it."""
+        """The text of a plan file, as the competitions' validators read it."""
         kind = "unit" if self.equal_costs and self.cheapest_step == 1 else "general"
         return "\n".join([*actions, f"; cost = {cost:.0f} ({kind} cost)\n"])
 
@@ -163,7 +163,10 @@ class PlanningProblem(Problem):
         return Export(files, {}, self._as_listed)
 
     def _as_listed(self, words: list[str]) -> list[Any]:
-        """Another program's plan. Where operators have the same result, a state lists only one."""
+        """Another program's plan, in the actions that searchlab's own searches could take.
+
+        An action is replaced by the cheapest with the same result, or dropped if it changes nothing.
+        """
         steps = re.findall(r"\(([^()]*)\)", " ".join(words)) or words
         by_name, stepper = defaultdict(list), Stepper(task_for(self))
         for move, operator in enumerate(self.task.operators):

@@ -17,7 +17,7 @@ class RadixHeap(Struct):
 
     costs: Words  # by fact
     level: int
-    entries: Words  # a cost above a fact
+    entries: Words  # each is cost << 32 | fact
     ends: Words  # by bucket; each has room for `capacity` entries
     capacity: int
     filled: int  # a bit for each bucket that may have entries

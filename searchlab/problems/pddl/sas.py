@@ -17,7 +17,7 @@ class Variable(NamedTuple):
 
 
 class Effect(NamedTuple):
-    """Or an axiom."""
+    """A fact that becomes true if the conditions hold. An axiom has the same parts."""
 
     conditions: list[Fact]
     fact: Fact
@@ -57,7 +57,7 @@ class _Lines:
         self.number, self.variables = 0, list[Variable]()
 
     def text(self) -> str | None:
-        """The next that is not empty."""
+        """The next line that is not empty, or None at the end of the file."""
         for self.number, line in self._rest:  # noqa: B020
             if line:
                 return line
@@ -88,7 +88,7 @@ class _Lines:
         return number
 
     def sections(self, kind: str, count: int = 1) -> Iterator[None]:
-        """Stops inside each, between its `begin_` and its `end_`."""
+        """Yields once for each section, after its `begin_` line, and then reads its `end_` line."""
         for _ in range(count):
             self.expect(f"begin_{kind}")
             yield
@@ -120,10 +120,10 @@ def _task(lines: _Lines) -> SasTask:
         initial = [lines.integer(0, len(variable.values) - 1) for variable in variables]
     (goal,) = [_consistent(lines.facts()) for _ in lines.sections("goal")]
     operators = [_operator(lines, has_costs) for _ in lines.sections("operator", lines.integer())]
-    axioms = [_axiom(lines, initial) for _ in lines.sections("rule", lines.integer())]
+    rules = [_axiom(lines, initial) for _ in lines.sections("rule", lines.integer())]
     if lines.text():
         raise ValueError("the file goes on after its last axiom")
-    return SasTask(variables, initial, goal, operators, axioms)
+    return SasTask(variables, initial, goal, operators, [rule for rule in rules if rule])
 
 
 def _operator(lines: _Lines, has_costs: int) -> Operator:
@@ -143,12 +143,18 @@ def _operator(lines: _Lines, has_costs: int) -> Operator:
     return Operator(name, _consistent(preconditions), effects, cost if has_costs else 1)
 
 
-def _axiom(lines: _Lines, defaults: list[int]) -> Effect:
+def _axiom(lines: _Lines, defaults: list[int]) -> Effect | None:
+    """None for one that derives the default value, which changes no state.
+
+    Older versions of the translator wrote such axioms for the sake of heuristics.
+    """
     conditions, (variable, _, value) = lines.facts(), lines.integers(3)
     fact = lines.fact(variable, value)
     declared = lines.variables[variable]
-    if declared.layer == BASIC or len(declared.values) != 2 or value == defaults[variable]:
-        raise ValueError("an axiom must change a derived variable of two values from its default")
+    if declared.layer == BASIC or len(declared.values) != 2:
+        raise ValueError("an axiom must set a derived variable that has two values")
+    if value == defaults[variable]:
+        return None
     for other, wanted in conditions:
         layer = lines.variables[other].layer
         if layer > declared.layer or (layer == declared.layer and wanted == defaults[other]):
@@ -157,7 +163,7 @@ def _axiom(lines: _Lines, defaults: list[int]) -> Effect:
 
 
 def _consistent(facts: list[Fact]) -> list[Fact]:
-    """Each once."""
+    """The facts without repeats. Raises if two of them contradict each other."""
     distinct = sorted(set(facts))
     if len(dict(distinct)) < len(distinct):
         raise ValueError("a condition gives one variable two values")

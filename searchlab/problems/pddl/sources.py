@@ -5,6 +5,7 @@ import functools
 import hashlib
 import re
 import zlib
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from searchlab.errors import InputError
 from searchlab.problems.formats import files
 from searchlab.wording import listed
 
-_COMMENT = re.compile(rb";.*")
+_COMMENT = re.compile(rb";[^\r\n]*")
 _KIND = re.compile(rb"\(\s*define\s*\(\s*(domain|problem)\b", re.I)
 _WHEN = re.compile(rb"\(\s*when\b", re.I)
 _EFFECT_WITH_CONDITIONS = re.compile(rb"^[1-9]\d*(?: +-?\d+){5,}\s*$", re.M)
@@ -31,7 +32,7 @@ class Text:
 
     @staticmethod
     def of(name: str, data: bytes) -> Text:
-        """Of PDDL or SAS."""
+        """From the content of a PDDL or SAS file."""
         is_sas = data.lstrip().startswith(b"begin_version")
         mark = _EFFECT_WITH_CONDITIONS if is_sas else _WHEN
         is_marked = bool(mark.search(data if is_sas else _COMMENT.sub(b"", data)))
@@ -51,7 +52,7 @@ class Source:
 
 
 def folders_of_tasks(folder: Path) -> list[Path]:
-    """Those that hold problems, among `folder` and the folders in it."""
+    """The folders that hold problems, among `folder` and its subfolders."""
     inner = sorted((path for path in _visible(folder) if path.is_dir()), key=_natural)
     return [each for each in (folder, *inner) if tasks_in(each)]
 
@@ -69,15 +70,15 @@ def id_of(path: Path) -> str:
 
 def read(paths: list[Path], domain: Path | None) -> list[Source]:
     """The tasks in these files of one folder. Without `domain`, each takes the one beside it."""
-    if domain and _marked_kind(domain) != "domain":
+    if domain and _declared_kind(domain) != "domain":
         raise InputError(f"problem.domain: {domain} does not begin with (define (domain …")
     beside = [path for path in _visible(paths[0].parent) if _kind(path) == "domain"]
-    text_of, sources = functools.cache(_text), []
+    domains, text_of, sources = _Domains(beside), functools.cache(_text), []
     for path in paths:
-        if (kind := _marked_kind(path)) == "domain":
+        if (kind := _declared_kind(path)) == "domain":
             raise InputError(f"{path} is a domain; problem.file takes one of its problems")
         if (kind or files.suffix(path)[1:]) != "sas":
-            sources.append(Source(_text(path), text_of(domain or _domain_of(path, beside))))
+            sources.append(Source(_text(path), text_of(domain or domains.of(path))))
         elif domain:
             raise InputError(
                 f"problem.domain does not apply to {path}, which is translated already"
@@ -87,23 +88,28 @@ def read(paths: list[Path], domain: Path | None) -> list[Source]:
     return sources
 
 
-def _domain_of(problem: Path, domains: list[Path]) -> Path:
-    """The only one, or the one whose name has most of the problem's: p01-domain for p01-small."""
-    words = _words(problem)
-    named = {path: [word for word in _words(path) if word != "domain"] for path in domains}
-    fitting = [path for path, own in named.items() if own == words[: len(own)]]
-    longest = max((len(named[path]) for path in fitting), default=0)
-    found = domains if len(domains) == 1 else [p for p in fitting if len(named[p]) == longest]
-    if len(found) == 1:
-        return found[0]
-    names = listed(path.name for path in found or domains)
-    reason = f"its domain could be {names}" if domains else "there is no domain beside it"
-    raise InputError(f"{problem}: {reason}. Name it in problem.domain")
+class _Domains:
+    """The domain files of one folder, by the words of their names other than `domain`."""
+
+    def __init__(self, paths: list[Path]) -> None:
+        self._paths, self._by_words = paths, defaultdict[tuple[str, ...], list[Path]](list)
+        for path in paths:
+            self._by_words[tuple(word for word in _words(path) if word != "domain")].append(path)
+
+    def of(self, problem: Path) -> Path:
+        """The only domain, or the one that shares the longest prefix: p01-domain for p01-small."""
+        words = _words(problem)
+        prefixes = (words[:length] for length in range(len(words), -1, -1))
+        found = next(filter(None, map(self._by_words.get, prefixes)), self._paths)
+        if len(found) == 1:
+            return found[0]
+        names = listed(sorted(path.name for path in found))
+        reason = f"its domain could be {names}" if found else "there is no domain beside it"
+        raise InputError(f"{problem}: {reason}. Name it in problem.domain")
 
 
-@functools.lru_cache(maxsize=1 << 12)
-def _words(path: Path) -> list[str]:
-    return re.findall(r"[^\W_]+", id_of(path).casefold())
+def _words(path: Path) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", id_of(path).casefold()))
 
 
 def _visible(folder: Path) -> list[Path]:
@@ -114,14 +120,17 @@ def _visible(folder: Path) -> list[Path]:
 
 
 def _kind(path: Path) -> str | None:
-    """Of a file in a folder. A broken one counts as a problem, so that its run says what is wrong."""
+    """`domain`, `problem` or `sas`, or None for any other file.
+
+    A broken file counts as a problem, so that its run says what is wrong.
+    """
     if files.suffix(path) not in (".pddl", ".sas") or not path.is_file():
         return None
-    return _marked_kind(path) or ("domain" if "domain" in _words(path) else "problem")
+    return _declared_kind(path) or ("domain" if "domain" in _words(path) else "problem")
 
 
-def _marked_kind(path: Path) -> str | None:
-    head = _bytes(path, _HEAD_BYTES)
+def _declared_kind(path: Path) -> str | None:
+    head = _bytes(path, whole=False)
     if head.lstrip().startswith(b"begin_version"):
         return "sas"
     found = _KIND.search(_COMMENT.sub(b"", head))
@@ -129,18 +138,21 @@ def _marked_kind(path: Path) -> str | None:
 
 
 def _text(path: Path) -> Text:
-    if len(data := _bytes(path, MAX_BYTES + 1)) > MAX_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB")
-    return Text.of(path.name, data)
+    return Text.of(path.name, _bytes(path, whole=True))
 
 
-def _bytes(path: Path, most: int) -> bytes:
-    """Not text, since the comments of older tasks are in any encoding."""
+def _bytes(path: Path, whole: bool) -> bytes:
+    """Bytes and not text, because the comments of older tasks may be in any encoding."""
     try:
         with files.opener(path)(path, "rb") as file:
-            return file.read(most).removeprefix(codecs.BOM_UTF8)
+            data: bytes = file.read(MAX_BYTES + 1 if whole else _HEAD_BYTES)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path} cannot be read: {error}") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as PowerShell's > writes it
+        return data.decode("utf-16", "replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8)
 
 
 def _natural(path: Path) -> list[Any]:

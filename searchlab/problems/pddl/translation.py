@@ -13,12 +13,14 @@ from searchlab.problems import instances
 from searchlab.problems.pddl.sources import Source
 from searchlab.programs import process
 
+# With a fixed seed for Python's hashes, every machine gets the same operators in the same order.
+_TRANSLATOR = "env", "PYTHONHASHSEED=0", sys.executable, "-P", "-m", "fast_downward.translate"
 _SHOWN = 1500  # characters of the translator's output
 _failures: dict[tuple[Source, Limits], str] = {}  # so that a task's next run need not wait again
 
 
 def translator_version() -> str:
-    """Raises if it is not installed."""
+    """The version of the installed translator. Raises if there is none."""
     try:
         return importlib.metadata.version("fast-downward.translate")
     except importlib.metadata.PackageNotFoundError:
@@ -47,18 +49,8 @@ def _translated(source: Source, limits: Limits) -> bytes:
             domain, problem, sas = (Path(folder, name) for name in ("domain", "problem", "sas"))
             domain.write_bytes(source.domain.data)
             problem.write_bytes(source.problem.data)
-            # With a fixed seed for Python's hashes, every node gets the same operators in the same order.
-            words = [
-                "env",
-                "PYTHONHASHSEED=0",
-                sys.executable,
-                "-P",
-                "-m",
-                "fast_downward.translate",
-            ]
-            ended = process.run(
-                [*words, *map(str, (domain, problem, "--sas-file", sas))], problem, limits
-            )
+            command = [*_TRANSLATOR, str(domain), str(problem), "--sas-file", str(sas)]
+            ended = process.run(command, problem, limits)
             if not (reason := _reason(ended, limits)):
                 return sas.read_bytes()
         for path, text in ((domain, source.domain), (problem, source.problem)):

@@ -10,12 +10,13 @@ from searchlab import usercode
 from searchlab.errors import InputError
 from searchlab.problems.instances import MAX_INSTANCES, InstanceSet
 from searchlab.problems.python.digests import digests_of
-from searchlab.problems.python.forms import class_of, problem_of
 from searchlab.problems.python.libraries import members_of
 from searchlab.problems.python.problem import PythonProblem
+from searchlab.problems.python.problem_types import class_of, problem_of
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
+    """The instances that the user's class or function makes."""
     target, arguments = options["target"], options["args"] or {}
     if target is None:
         raise InputError("problem=python needs problem.target, such as mine.py:Jugs")
@@ -36,6 +37,7 @@ def _readings(problems: Iterable[Any]) -> list[str]:
 
 
 def from_object(user: Any) -> InstanceSet:
+    """One instance, from an object that the user has made already."""
     return InstanceSet(type(user).__name__, {}, problem_of, [user], published=[_claim(user)])
 
 
@@ -100,6 +102,6 @@ class _Maker:
             made[str(name)] = problem
         if not made:
             raise InputError(f"{self.target}.instances gives none")
-        if len(forms := {class_of(problem).problem_type.words for problem in made.values()}) > 1:
-            raise InputError(f"{self.target}.instances mixes {' and '.join(sorted(forms))}")
+        if len(kinds := {class_of(problem).problem_type.words for problem in made.values()}) > 1:
+            raise InputError(f"{self.target}.instances mixes {' and '.join(sorted(kinds))}")
         return made

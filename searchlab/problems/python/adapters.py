@@ -1,4 +1,4 @@
-"""Problems and games that were written for aima-python or simpleai, in searchlab's form.
+"""Problems and games that were written for aima-python or simpleai, with searchlab's methods.
 
 The methods here take and give frozen states. The user's methods see only their own objects.
 """
@@ -98,9 +98,8 @@ class ProblemAdapter(_Adapter):
         if members.heuristic:
             own = getattr(problem, members.heuristic)
             self.heuristic = lambda state, **values: own(self.argument(state), **values)
-            update_wrapper(
-                self.heuristic, own
-            )  # for its parameters, and marks such as `admissible`
+            # This keeps its parameters, and marks such as `admissible`.
+            update_wrapper(self.heuristic, own)
 
     def is_goal(self, state: Any) -> Any:
         return self._end_test(thawed(state))

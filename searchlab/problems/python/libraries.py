@@ -39,7 +39,7 @@ class Members:
 
 
 def members_of(user: Any) -> Members | None:
-    """None if the class is in searchlab's own form. None of its methods is called."""
+    """None if the class was written for searchlab itself. No method of it is called."""
     is_own = hasattr(user, "start") and hasattr(user, "successors")
     if is_own or hasattr(user, "connectors") or len(_methods(user, "actions", "result")) < 2:
         return None

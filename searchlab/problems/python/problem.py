@@ -51,15 +51,20 @@ HEURISTICS = {
 
 
 class PythonProblem(Problem):
+    """The user's problem, with `start`, `is_goal` and `successors`."""
+
     kind, heuristics = "python", HEURISTICS
     interpreted = True
 
-    def __init__(self, user: Any, ahead: PythonProblem | None = None) -> None:
-        """With `ahead`, this is its reverse: by `user`'s predecessors, if both have the same `user`."""
+    def __init__(self, user: Any, forward: PythonProblem | None = None) -> None:
+        """With `forward`, this is the reverse of that problem.
+
+        If both have the same `user`, it follows `user.predecessors`.
+        """
         require(user, "a problem", "start", "is_goal(state)", "successors(state)")
         self.user = user
-        self.backward = ahead is not None and ahead.user is user
-        self.numbering: Numbering = ahead.numbering if ahead else Numbering()
+        self.backward = forward is not None and forward.user is user
+        self.numbering: Numbering = forward.numbering if forward else Numbering()
         self.start, self.goal = user.start, getattr(user, "goal", None)
         successors, goal_test = user.successors, user.is_goal
         has_way_back = hasattr(user, "predecessors") or hasattr(user, "reversed_problem")
@@ -108,7 +113,7 @@ class PythonProblem(Problem):
         return all(isinstance(cost, Integral) for _, _, cost in arcs)
 
     def _arcs(self, tails: Array, heads: Array) -> list[tuple[Any, Any, float]]:
-        """The cheapest from each of `tails` to its head, as the user's method gives it."""
+        """The cheapest arc from each of `tails` to its head, as the user's method gives it."""
         successors = self.user.predecessors if self.backward else self.user.successors
         found = []
         ends = zip(map(self.decode, tails), map(self.decode, heads), strict=True)
@@ -125,7 +130,7 @@ class PythonProblem(Problem):
         return PythonProblem(self._reversed_user(), self)
 
     def _reversed_user(self) -> Any:
-        """The same class, so that what its heuristic declares holds at both ends."""
+        """It must be of the same class, so that its heuristic has the same declared properties."""
         if not hasattr(self.user, "reversed_problem"):
             return self.user
         other, name = self.user.reversed_problem(), type(self.user).__name__
@@ -140,6 +145,7 @@ class PythonProblem(Problem):
 
 
 def require(user: Any, what: str, *members: str) -> None:
+    """Raises unless the user's object has all of `members` and a hashable start."""
     name = type(user).__name__
     if missing := [m for m in (m.partition("(")[0] for m in members) if not hasattr(user, m)]:
         needs = f"{', '.join(members[:-1])} and {members[-1]}"

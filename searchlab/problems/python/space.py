@@ -17,10 +17,12 @@ from searchlab.engine.foreign import as_number
 from searchlab.engine.space import Space
 
 Successors = Callable[[Any], Iterable[tuple[Any, Any, float]]]
-_FORM = "successors must yield (action, a hashable state, cost)"
+_SUCCESSORS_RULE = "successors must yield (action, a hashable state, cost)"
 
 
 class Callbacks(Space):
+    """A space whose operations call Python functions."""
+
     expand: Object
     children: Object  # of the state last expanded: a list
     costs: Object  # a dict, by child
@@ -31,7 +33,7 @@ class Callbacks(Space):
     has_moves_to_go: bool
     utility_of: Object  # for games
     is_max: Object
-    tells_mover: bool  # if not, the players take turns
+    has_is_max: bool  # if not, the players take turns
 
     def applicable(self, state: Words, parent: Words) -> tuple[int, int]:
         return 0, int(call_python(self.expand, state[0], parent[0]))
@@ -61,10 +63,12 @@ class Callbacks(Space):
         return call_python(self.utility_of, state[0])
 
     def max_moves(self, state: Words, depth: int) -> bool:
-        return call_python(self.is_max, state[0]) != 0 if self.tells_mover else depth % 2 == 0
+        return call_python(self.is_max, state[0]) != 0 if self.has_is_max else depth % 2 == 0
 
 
 class OwnHeuristic(Term):
+    """Calls the problem's method `heuristic` in Python."""
+
     estimate: Object
 
     def evaluate(self, state: Words, values: Words) -> float:
@@ -116,7 +120,9 @@ class Expander:
             except (TypeError, ValueError) as error:
                 if error.__traceback__ and error.__traceback__.tb_next:  # it comes from further in
                     raise
-                raise TypeError(f"{_FORM}, and did not in {states[number]!r}: {error}") from None
+                raise TypeError(
+                    f"{_SUCCESSORS_RULE}, and did not in {states[number]!r}: {error}"
+                ) from None
             children[:] = costs
             return len(children)
 

@@ -23,6 +23,7 @@ Rules = tuple[tuple[str, ...], str]  # their order, and the name of their costs
 
 
 def load(options: dict[str, Any]) -> InstanceSet:
+    """One board, a shipped set, the boards in a file, or seeded boards."""
     checks.only_one_of(options, "start", "file", "depth")
     checks.only_with(options, "boards", "file")
     order = checks.rule_order(options["order"], tuple(STEPS))
@@ -33,9 +34,11 @@ def load(options: dict[str, Any]) -> InstanceSet:
     if options["goal"] is not None:
         if shape is None and options["start"] is not None:
             shape = _typed_shape(
-                *boards.keyed("problem.start", boards.read_numbers, options["start"])
+                *boards.read_key("problem.start", boards.read_numbers, options["start"])
             )
-        shape, goal = boards.keyed("problem.goal", functools.partial(_read, shape), options["goal"])
+        shape, goal = boards.read_key(
+            "problem.goal", functools.partial(_read, shape), options["goal"]
+        )
     read, make = functools.partial(_read, shape), functools.partial(_make, goal, rules)
     named: dict[str, Any] = {
         "goal": boards.show(goal) if goal and goal != tuple(range(len(goal))) else None,
@@ -45,7 +48,7 @@ def load(options: dict[str, Any]) -> InstanceSet:
     content = _content(goal and named["goal"], rules)
 
     if options["start"] is not None:
-        shape, start = item = boards.keyed("problem.start", read, options["start"])
+        shape, start = item = boards.read_key("problem.start", read, options["start"])
         named = {"start": boards.show(start), **named}
         return InstanceSet("tiles", {"size": _show(shape), **named}, make, [item], content=content)
 

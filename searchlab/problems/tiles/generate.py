@@ -29,6 +29,7 @@ SURE_DEPTH = {4: 6, 6: 21, 8: 35, 9: 30}
 
 
 def generate(puzzle: Puzzle, seed: int, depth: int | None, number: int) -> TilesProblem:
+    """The instance with this number: a random board, exactly `depth` moves away if that is set."""
     rng = random_for(seed, number)
     if depth is None:
         return TilesProblem(puzzle, _shuffled(puzzle, rng))
@@ -42,6 +43,7 @@ def generate(puzzle: Puzzle, seed: int, depth: int | None, number: int) -> Tiles
 
 
 def check_depth(puzzle: Puzzle, depth: int) -> None:
+    """Raises if no board can be generated at this distance from the goal."""
     most = MAX_WALKED_DEPTH.get(len(puzzle.goal), USUAL_MAX_WALKED_DEPTH)
     if depth <= SURE_DEPTH.get(len(puzzle.goal), 0):
         return

@@ -16,6 +16,8 @@ _TILES, _WORDS, _INDEX_BITS = 32, 4, 21
 
 
 class Sequence(Term):
+    """Nilsson's score: 1 for a tile in the centre, and 2 for each with the wrong successor."""
+
     successors: Words  # each tile's, clockwise round the goal
 
     def evaluate(self, state: Words, board: Words) -> float:

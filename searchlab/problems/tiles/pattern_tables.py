@@ -32,10 +32,12 @@ class _Board(Struct):
 
 
 def size(cells: int, group: tuple[int, ...]) -> int:
+    """The number of ways to place the group's tiles."""
     return math.perm(cells, len(group))
 
 
 def path(rows: int, columns: int, blank: int, groups: Groups) -> Path:
+    """The file in the cache for these tables."""
     digest = hashlib.sha1(repr((_VERSION, blank, groups)).encode()).hexdigest()[:12]
     sizes = "-".join(str(len(group)) for group in groups)
     return cache_folder() / "patterns" / f"{rows}x{columns}-{sizes}-{digest}.bytes"

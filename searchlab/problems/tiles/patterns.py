@@ -21,7 +21,7 @@ _LAYOUTS: dict[tuple[int, ...], str] = {
 
 
 class Patterns(Term):
-    """What the databases add to the Manhattan distance: the larger sum of two ways to look."""
+    """What the databases add to the Manhattan distance: the larger of the plain and reflected look-up."""
 
     extra: Bytes  # all the tables, end to end
     offsets: Words  # of each group's table
@@ -55,10 +55,12 @@ class Patterns(Term):
 
 
 def patterns(puzzle: Puzzle, large: bool = False) -> Patterns:
+    """The look-up for a puzzle. It builds the tables if the cache lacks them."""
     return Patterns(where=np.zeros(len(puzzle.goal), np.int64), **_patterns(puzzle, large))
 
 
 def is_built(puzzle: Puzzle, large: bool = False) -> bool:
+    """Whether the cache has this puzzle's tables."""
     _, blank, groups = _canonical(puzzle, large)
     return pattern_tables.is_built(puzzle.rows, puzzle.columns, blank, groups)
 

@@ -49,6 +49,8 @@ HEURISTICS = {
 
 
 class TilesProblem(Problem):
+    """A state is the tiles row by row, with 0 for the blank. An action moves the blank."""
+
     kind, heuristics, usual_heuristic = "tiles", HEURISTICS, "manhattan"
     long_cycles = few_duplicates = True
     adapt_heuristic = with_arrays

@@ -41,7 +41,7 @@ class Puzzle:
 
     @cached_property
     def costs(self) -> Array:
-        """Of moving each tile, in the engine's units; 0 for the blank."""
+        """The cost of moving each tile, in the engine's units; 0 for the blank."""
         return costs.scaled(self.cost_rule, len(self.goal))
 
     @cached_property
@@ -64,13 +64,13 @@ class Puzzle:
 
     @cached_property
     def distances(self) -> Array:
-        """Between cells."""
+        """The Manhattan distance between each two cells."""
         rows, columns = np.divmod(np.arange(len(self.goal)), self.columns)
         return abs(rows - rows[:, None]) + abs(columns - columns[:, None])
 
     @cached_property
     def move_names(self) -> Array:
-        """By move."""
+        """The name of each move, such as `up`."""
         names = np.empty(1024, object)
         for name, (down, right) in STEPS.items():
             blanks = np.arange(32)

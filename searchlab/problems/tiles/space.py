@@ -15,7 +15,7 @@ WIDE_WORDS, WIDE_BLANK = 4, 31  # a wide state's last byte is the blank's cell
 
 
 class Tiles(BlockSpace):
-    """A move is the cell that the blank goes to, and above it the cell that it leaves."""
+    """A move's low five bits are the cell that the blank enters; the next five, the one it leaves."""
 
     moves: Words  # see `move_table`
     estimates: Floats  # by cell and tile, 32 to a cell
@@ -66,6 +66,8 @@ class Tiles(BlockSpace):
 
 
 class WideTiles(Tiles):
+    """For more than 16 cells: a state has a byte for each cell."""
+
     count_subtree, prefetch_subtrees = Space.count_subtree, Space.prefetch_subtrees  # no blocks
 
     def words(self) -> int:

@@ -10,7 +10,7 @@ from searchlab.problems.python.compiled.problem import CompiledProblem
 
 
 class BuiltIn(Problem):
-    """The tests compare its class with Python, so a run does not."""
+    """The tests compare its compiled methods with Python, so a run need not check them."""
 
     @abstractmethod
     def rules(self) -> Any:

@@ -38,7 +38,7 @@ def _machine_code(members: Members) -> cache.MachineCode:
 
 
 class CheckedMethods(foreign.UserFunction):
-    """Those that a search calls in one `direction`."""
+    """The compiled methods that a search calls in one `direction`."""
 
     def __init__(self, user: Any, members: Members, direction: int) -> None:
         self.name, self.python_seconds = type(user).__name__, 0.0

@@ -25,16 +25,16 @@ class CompiledProblem(PythonProblem):
 
     heuristics = HEURISTICS | {"own": _OWN}
 
-    def __init__(self, user: Any, ahead: CompiledProblem | None = None) -> None:
-        super().__init__(user, ahead)
+    def __init__(self, user: Any, forward: CompiledProblem | None = None) -> None:
+        super().__init__(user, forward)
         self._packing: Packing = Packing.of(user)
         self.forget = None
         self.unpacked_size = self._packing.words
         self.encode(self.start)
-        if ahead and ahead._packing != self._packing:
+        if forward and forward._packing != self._packing:
             raise InputError(f"{type(user).__name__}.reversed_problem must keep the same `values`")
         self._members: Members = (
-            ahead._members if ahead and self.backward else Members(user, self._packing)
+            forward._members if forward and self.backward else Members(user, self._packing)
         )
         self._direction = PREDECESSORS if self.backward else SUCCESSORS
         self.methods = CheckedMethods(user, self._members, self._direction)

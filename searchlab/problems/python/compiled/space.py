@@ -25,7 +25,7 @@ from searchlab.engine.space import NO_STATE, Space
 
 
 class Methods(Struct):
-    """Those of one instance."""
+    """The compiled methods of one instance of a marked class."""
 
     address: int  # of the machine code
     instance: int  # the address of its attributes
@@ -53,6 +53,8 @@ class Methods(Struct):
 
 
 class CompiledHeuristic(Term):
+    """Calls the compiled method `heuristic`."""
+
     methods: Methods
 
     def evaluate(self, state: Words, values: Words) -> float:

@@ -27,6 +27,7 @@ _WITHOUT_PERFECT = {name: HEURISTICS[name] for name in ("own", "zero")}
 
 
 def problem_of(user: Any) -> PythonProblem:
+    """The user's object as a `Problem`."""
     if members := members_of(user):
         adapter = GameAdapter if members.is_game else ProblemAdapter
         return class_of(user)(adapter(user, members))
@@ -34,7 +35,8 @@ def problem_of(user: Any) -> PythonProblem:
 
 
 def class_of(user: Any) -> type[PythonProblem]:
-    form, name = _form_of(user), type(user).__name__
+    """The class that wraps the user's object. Raises if `@searchlab.compiled` is misplaced."""
+    interpreted, name = _interpreted_class_of(user), type(user).__name__
     if not is_marked(type(user)):
         members = (each for base in type(user).__mro__ for each in vars(base).values())
         for method in (getattr(each, "__func__", each) for each in members if _is_method(each)):
@@ -43,8 +45,8 @@ def class_of(user: Any) -> type[PythonProblem]:
                     f"{name}.{method.__name__} is marked @searchlab.compiled, but a method cannot "
                     "be compiled alone; put the mark on the class"
                 )
-        return form
-    if form is not PythonProblem:
+        return interpreted
+    if interpreted is not PythonProblem:
         what = "written for another library" if members_of(user) else "a game or an AND/OR problem"
         raise InputError(
             f"{name} is marked @searchlab.compiled, but it is {what}. Only a class with start, "
@@ -57,7 +59,7 @@ def _is_method(member: Any) -> bool:
     return inspect.isfunction(member) or isinstance(member, staticmethod | classmethod)
 
 
-def _form_of(user: Any) -> type[PythonProblem]:
+def _interpreted_class_of(user: Any) -> type[PythonProblem]:
     if members := members_of(user):
         return LibraryGame if members.is_game else LibraryProblem
     if hasattr(user, "connectors"):
@@ -69,7 +71,7 @@ def _form_of(user: Any) -> type[PythonProblem]:
 
 
 class _Adapter:
-    """Whatever it does not define is the user's own."""
+    """Wraps the user's object, and passes on every attribute that it does not define itself."""
 
     def __init__(self, user: Any) -> None:
         self.user = user
@@ -90,6 +92,8 @@ class _Moves(_Adapter):
 
 
 class PythonGame(Game, PythonProblem):
+    """The user's game, with `successors` and `utility`."""
+
     heuristics = _WITHOUT_PERFECT
 
     def __init__(self, game: Any) -> None:
@@ -109,7 +113,7 @@ class PythonGame(Game, PythonProblem):
         space = super().space(native)
         assert isinstance(space, Callbacks)
         space.utility_of, space.is_max = self._utility, self._is_max
-        space.tells_mover = hasattr(self.user, "is_max")
+        space.has_is_max = hasattr(self.user, "is_max")
         return space
 
 
@@ -158,6 +162,8 @@ class _Connectors(_Adapter):
 
 
 class PythonReduction(Reduction, PythonProblem):
+    """The user's AND/OR problem, with `connectors` and `is_goal`."""
+
     heuristics = _WITHOUT_PERFECT
 
     def __init__(self, user: Any) -> None:
