@@ -4,7 +4,7 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from searchlab import presets, problems, usercode
 from searchlab.algorithms import ALGORITHMS
@@ -16,7 +16,8 @@ from searchlab.errors import InputError, number, unknown, whole
 from searchlab.problems import graph, python
 from searchlab.problems.instances import InstanceSet
 from searchlab.problems.problem import Problem
-from searchlab.solving import command, reference, variants
+from searchlab.solving import command, fitting, reference, variants
+from searchlab.solving.limits import limits_of, seconds_for_loading
 from searchlab.solving.result import Result
 from searchlab.solving.search import search
 from searchlab.teaching.audit.result import Audit
@@ -26,7 +27,7 @@ from searchlab.usercode import generators
 
 _LIMITS = ("seconds", "memory_mb", "expanded")
 _USUAL_OPTIONS: Collection[str] = {
-    option for form in ProblemType for option in ALGORITHMS[form.usual_algorithm].options
+    option for each in ProblemType for option in ALGORITHMS[each.usual_algorithm].options
 }
 _Heuristic = str | Callable[..., float]
 
@@ -90,14 +91,13 @@ def solve(
     made = instances.problem(index)
     options["name"] = options["name"] or made.problem_type.usual_algorithm
     seconds = None if reference_seconds is None else number("reference_seconds", reference_seconds)
-    variant = variants.fitted(variants.variant_of(options, settings), made, offered)
+    variant = fitting.fitted(variants.variant_of(options, settings), made, offered)
     if offered:
         _refuse_untaken([variant], offered)
     relied_on = reference.relied_on(reference_heuristic, made)
     with generators.for_run(None if seed is None else variant.seed):
-        result = solve_one(
-            instances, index, made, variant, within, seconds, trace, picture, relied_on
-        )
+        setup = Setup(instances, index, made, variant, within, seconds, relied_on)
+        result = solve_one(setup, trace, picture)
         result._detach(holds_users_objects=not isinstance(problem, str))
     return result
 
@@ -134,35 +134,34 @@ def _take_heuristic_parameters(keys: dict[str, Any]) -> dict[str, Any]:
 
 
 def _refuse_untaken(fitted: list[Variant], offered: dict[str, Any]) -> None:
-    reasons = [variants.not_taken(variant, offered) for variant in fitted]
+    reasons = [fitting.not_taken(variant, offered) for variant in fitted]
     for key, reason in reasons[0].items():
         if all(key in each for each in reasons):
             raise InputError(f"{key} does not fit: {reason}")
 
 
-def solve_one(
-    instances: InstanceSet, index: int, problem: Problem, variant: Variant, limits: Limits,
-    reference_seconds: float | None, trace: object, picture: object = None,
-    reference_heuristic: str | None = None,
-) -> Result:  # fmt: skip
+class Setup(NamedTuple):
+    """What `solve_one` searches, and how the optimum is to be proved."""
+
+    instances: InstanceSet
+    instance_index: int
+    problem: Problem
+    variant: Variant
+    limits: Limits
+    reference_seconds: float | None
+    reference_heuristic: str | None
+
+
+def solve_one(setup: Setup, trace: object, picture: object) -> Result:
     """Search one instance with a variant that has been `fitted` to it."""
+    problem, variant, limits = setup.problem, setup.variant, setup.limits
     file = None if picture is None else checked(picture)
     is_traced = (trace is not False and steps_wanted(trace)) or file
     if is_traced and command.is_command(variant):
         raise InputError("a trace or a picture does not fit: another program's steps are not seen")
     tracer = Tracer(problem, trace) if is_traced else None
     outcome = search(problem, variant, limits, tracer.execute if tracer else execute)
-    result = Result(
-        instances,
-        index,
-        problem,
-        variant,
-        limits,
-        reference_seconds,
-        outcome,
-        tracer,
-        reference_heuristic,
-    )
+    result = Result(*setup, outcome, tracer)
     if file:
         result.picture(file)
     return result
@@ -199,7 +198,7 @@ def audit(
     given = [heuristic] if is_one else list(heuristic)  # type: ignore[arg-type]
     if not given:
         raise InputError("heuristic is empty, so there is nothing to audit")
-    seconds = variants.seconds_for_loading("auto", within.seconds)
+    seconds = seconds_for_loading("auto", within.seconds)
     candidates = auditing.fitted(given, found.samples()[0], offered, seconds)
     if working := [variant for variant, each in candidates if not (each and each.error)]:
         _refuse_untaken(working, offered)
@@ -213,12 +212,12 @@ def _limits(limits: dict[str, float | None] | None) -> Limits:
     given = presets.defaults()["limits"] | limits
     for key in given.keys() - set(_LIMITS):
         raise unknown("limit", key, _LIMITS)
-    return variants.limits_of(**given)
+    return limits_of(**given)
 
 
 @functools.cache
 def _usual_limits() -> Limits:
-    return variants.limits_of(**presets.defaults()["limits"])
+    return limits_of(**presets.defaults()["limits"])
 
 
 def _instances(problem: Any, keys: dict[str, Any], limits: Limits) -> InstanceSet:
@@ -228,7 +227,7 @@ def _instances(problem: Any, keys: dict[str, Any], limits: Limits) -> InstanceSe
         usual = presets.preset("problem", problem)
         _refuse_others(keys, usual)
         found = problems.load(usual | keys)
-        found.limit_making(variants.seconds_for_loading("auto", limits.seconds), limits.memory_mb)
+        found.limit_making(seconds_for_loading("auto", limits.seconds), limits.memory_mb)
         return found
     if _is_graph(problem):
         _refuse_others(keys, graph.OBJECT_KEYS)

@@ -44,6 +44,7 @@ def cycle(names: Sequence[str]) -> InputError:
 
 
 def one_of(key: str, value: object, known: Collection[str]) -> str:
+    """`value`, which must be one of the `known` names."""
     if not isinstance(value, str) or value not in known:
         raise unknown(key, value, known)
     return value
@@ -71,6 +72,7 @@ def whole(key: str, value: Any, low: int = 0, high: int = 2**53) -> int:
 
 
 def flag(key: str, value: object) -> bool:
+    """`value` as true or false. It may be text, in either case."""
     if str(value).lower() not in ("true", "false"):
         raise InputError(f"{key} must be true or false, not {value!r}")
     return str(value).lower() == "true"

@@ -9,12 +9,13 @@ SANS, MONOSPACE = "DejaVu Sans", "DejaVu Sans Mono"  # matplotlib ships both
 
 
 def families(text: str, first: str = SANS) -> list[str]:
-    """Those that it needs, for matplotlib to try in turn."""
+    """The font families that a text needs, for matplotlib to try in turn."""
     return list(dict.fromkeys([first, *filter(None, map(family_with, sorted(set(text))))]))
 
 
 @functools.cache
 def family_with(character: str) -> str | None:
+    """The name of a font family that has the character; None if none is installed."""
     if character.isascii() or ord(character) in _contents(font_manager.findfont(SANS))[1]:
         return SANS
     for path in _installed():

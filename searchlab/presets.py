@@ -87,16 +87,19 @@ def _repeated(key: object, line: int) -> str:
 
 @functools.cache
 def names(group: str) -> list[str]:
+    """The names of the shipped presets of a group, which is `problem` or `algorithm`."""
     return sorted(path.stem for path in (CONF / group).glob("*.yaml"))
 
 
 @functools.cache
 def preset(group: str, name: str) -> dict[str, Any]:
+    """The keys of a shipped preset. The dict is shared, so it must not be changed."""
     return _read(CONF / group / f"{one_of(group, name, names(group))}.yaml")
 
 
 @functools.cache
 def defaults() -> dict[str, Any]:
+    """The shipped `searchlab.yaml`. The dict is shared, so it must not be changed."""
     return _read(CONF / "searchlab.yaml")
 
 

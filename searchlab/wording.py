@@ -9,6 +9,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")  # XML ha
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, as in "1 run" and "2,000 runs"."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
@@ -20,9 +21,10 @@ def visible(text: object, kept: str = "") -> str:
 
 
 def listed(names: Iterable[Any], most: int = 6) -> str:
+    """The distinct names with commas between them, and how many more there are than `most`."""
     distinct = [str(name) for name in dict.fromkeys(names)]
     rest = len(distinct) - most
-    return ", ".join(distinct[:most]) + f" and {rest:,} more" * (rest > 0)
+    return ", ".join(distinct[:most]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def for_json(value: Any, other: Callable[[Any], Any] = str) -> Any:

@@ -21,6 +21,7 @@ from searchlab.teaching.audit.result import Audit
 
 
 def main(arguments: Namespace) -> int:
+    """Audit the heuristics and print the findings. Returns the exit status."""
     config = compose(arguments.overrides)
     if arguments.cfg:
         print_yaml(config.shown(arguments.resolve))

@@ -18,9 +18,8 @@ def print_grades(table: pandas.DataFrame, plan: Plan) -> None:
     verdicts = ", ".join(f"{n:,} {name}" for name, n in table["verdict"].value_counts().items())
     say(f"\nIn all: {verdicts}.")
     some_are_cut = any(row[4].startswith("≥") for row in rows)
-    say(
-        "Nodes are totals over the runs" + "; ≥ means that some did not finish" * some_are_cut + "."
-    )
+    legend = "; ≥ means that some did not finish" if some_are_cut else ""
+    say(f"Nodes are totals over the runs{legend}.")
     say(f"Each run, with its whole error: pandas.read_parquet({str(plan.folder)!r})")
 
 

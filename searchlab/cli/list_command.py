@@ -15,6 +15,7 @@ from searchlab.sweep.config.folders import Folders
 
 
 def main(arguments: Namespace) -> int:
+    """Print the names that the keys can take, each with its summary."""
     folders = Folders(arguments.config_dir)
     sections = {
         "problems": _described(folders.preset_files("problem")),

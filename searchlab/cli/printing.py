@@ -16,6 +16,7 @@ from searchlab.wording import visible
 
 
 def console(stderr: bool = False) -> Console:
+    """A Rich console that reads no markup in what it prints."""
     plain = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
     if not plain.is_terminal:
         plain.width = 400  # a file or a pipe has no edge to wrap at
@@ -23,14 +24,17 @@ def console(stderr: bool = False) -> Console:
 
 
 def text(value: object, style: str = "") -> Text:
+    """The value as Rich text, with its control codes spelled out."""
     return Text(visible(value, kept="\t\n"), style)
 
 
 def say(message: object = "", style: str = "") -> None:
+    """Print a line on the standard output."""
     console().print(text(message, style), soft_wrap=True)
 
 
 def complain(message: object) -> None:
+    """Print a line on the standard error."""
     console(stderr=True).print(text(message), soft_wrap=True)
 
 
@@ -40,6 +44,7 @@ def keeping_stdout_for(json: bool) -> AbstractContextManager[object]:
 
 
 def print_yaml(content: dict[str, Any]) -> None:
+    """Print a config, with its keys in their own order."""
     yaml.safe_dump(content, sys.stdout, sort_keys=False, allow_unicode=True)
 
 
@@ -55,6 +60,7 @@ def figure(value: Any, digits: int = 6) -> str:
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)
 ) -> None:
+    """Print a table. The columns numbered in `left` are aligned left, and may wrap."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for n, name in enumerate(header):
         table.add_column(

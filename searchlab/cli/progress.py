@@ -28,6 +28,8 @@ def showing_setup() -> Iterator[None]:
 
 
 class Display(Observer):
+    """The observer of a sweep on the command line. With `details`, it lists every variant."""
+
     def __init__(self, details: bool = False) -> None:
         self._details, self._total = details, 0
         self._statuses: Mapping[str, int] = {}

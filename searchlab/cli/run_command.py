@@ -15,6 +15,7 @@ LONG_SECONDS = 5.0  # of search, from which compiling is worth its time
 
 
 def main(arguments: Namespace) -> int:
+    """Run the sweep and print its summary. Returns the exit status."""
     config = compose(arguments.overrides)
     if arguments.cfg:
         refuse_credentials(str(shown := config.shown(arguments.resolve)))
@@ -33,10 +34,11 @@ def main(arguments: Namespace) -> int:
         return 0
     try:
         with Display() as display:
-            ledger = runner.run_plan(plan, config, arguments.overrides, display)
+            tracker = runner.run_plan(plan, config, arguments.overrides, display)
     except KeyboardInterrupt:
         words = _resuming(arguments.overrides, config, plan)
-        command = shlex.join(["searchlab", "run", *words, *[f"--csv={arguments.csv}"] * bool(file)])
+        csv = [f"--csv={arguments.csv}"] if file else []
+        command = shlex.join(["searchlab", "run", *words, *csv])
         complain(
             f"\nInterrupted. The finished runs are in {plan.folder}. To resume, run again:\n  {command}"
         )
@@ -46,27 +48,27 @@ def main(arguments: Namespace) -> int:
         if file:
             grades.save(table, file)
         return FAILED if table["verdict"].isin(grades.FAILING).any() else 0
-    alarm = print_summary(plan)
+    impossibility = print_summary(plan)
     if file:
         grades.save(grades.grades(plan), file)
-    _suggest_the_mark(ledger.python_seconds, ledger.search_seconds)
-    if ledger.skipped:
-        skipped = counted(ledger.skipped, "run")
+    _suggest_compiling(tracker.python_seconds, tracker.search_seconds)
+    if tracker.skipped:
+        skipped = counted(tracker.skipped, "run")
         complain(f"Stopped early, as every run failed in the same way: {skipped} not tried.")
-    if alarm:
-        complain(f"\nerror: {alarm}")
-    return FAILED if alarm or ledger.statuses["error"] else 0
+    if impossibility:
+        complain(f"\nerror: {impossibility}")
+    return FAILED if impossibility or tracker.statuses["error"] else 0
 
 
 def _resuming(overrides: list[str], config: Config, plan: Plan) -> list[str]:
-    """With `${now:…}`, the same overrides might start another folder."""
+    """The overrides that resume this sweep. With `${now:…}`, they must name its folder."""
     if "${now:" not in str(config.shown()):
         return overrides
     quoted = str(plan.folder).replace("'", r"\'")
     return [*overrides, f"out='{quoted}'"]
 
 
-def _suggest_the_mark(python_seconds: dict[str, float], search_seconds: float) -> None:
+def _suggest_compiling(python_seconds: dict[str, float], search_seconds: float) -> None:
     for name, seconds in python_seconds.items():
         if search_seconds >= LONG_SECONDS and seconds > search_seconds / 2:
             say(

@@ -9,7 +9,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from searchlab.api import solve_one
+from searchlab.api import Setup, solve_one
 from searchlab.cli import FAILED
 from searchlab.cli.printing import (
     complain,
@@ -39,6 +39,7 @@ _SOLUTION_WIDTH = 2000
 
 
 def main(arguments: Namespace) -> int:
+    """Run one search and print its result. Returns the exit status."""
     config = compose(arguments.overrides)
     if arguments.cfg:
         print_yaml(config.shown(arguments.resolve))
@@ -77,9 +78,9 @@ def main(arguments: Namespace) -> int:
         result.write_plan(arguments.plan)
     elif arguments.plan:
         complain(f"There is no plan, so {arguments.plan} was not written.")
-    if alarm := impossible.in_row(row):
-        complain(f"error: {alarm}")
-    return FAILED if alarm or row["status"] == "error" else 0
+    if impossibility := impossible.in_row(row):
+        complain(f"error: {impossibility}")
+    return FAILED if impossibility or row["status"] == "error" else 0
 
 
 def _solve(plan: Plan, picture: Path | None) -> tuple[dict[str, Any], Result | None]:
@@ -89,20 +90,11 @@ def _solve(plan: Plan, picture: Path | None) -> tuple[dict[str, Any], Result | N
         # `main` reports an impossible result as an error.
         with showing_setup(), warnings.catch_warnings():
             warnings.simplefilter("ignore", ImpossibleResultWarning)
-            problem, trace = instances.problem(index), plan.settings["trace"]
-            variant, limits, seconds = entry.variant, entry.limits, plan.reference_seconds
+            problem, variant = instances.problem(index), entry.variant
+            proof = plan.reference_seconds, plan.parts[0].reference_heuristic
+            setup = Setup(instances, index, problem, variant, entry.limits, *proof)
             with generators.for_run(variant.seed):
-                result = solve_one(
-                    instances,
-                    index,
-                    problem,
-                    variant,
-                    limits,
-                    seconds,
-                    trace,
-                    picture,
-                    plan.parts[0].reference_heuristic,
-                )
+                result = solve_one(setup, plan.settings["trace"], picture)
                 return result.row(), result
     except InputError, StorageError:
         raise
@@ -120,7 +112,7 @@ def _print_row(row: dict[str, Any]) -> None:
     if row["error"]:
         complain(row["error"])
     if (solution := row["solution"]) is not None:
-        cut = " … (--json has it all)" * (len(solution) > _SOLUTION_WIDTH)
+        cut = " … (--json has it all)" if len(solution) > _SOLUTION_WIDTH else ""
         say(f"  {'solution':15} {solution[:_SOLUTION_WIDTH]}{cut}")
     for name in _FIGURES.split():
         if row[name] is not None:

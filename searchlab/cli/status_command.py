@@ -16,6 +16,7 @@ _ENDINGS = {
 
 
 def main(arguments: Namespace) -> int:
+    """Print how far a folder's sweep has come."""
     status = status_of(folder_at(arguments.folder))
     done = {name: count for name, count in status.statuses.most_common() if name != "error"}
     kinds = ", ".join(f"{count:,} {name}" for name, count in done.items())
@@ -48,9 +49,9 @@ def _driver(status: Status) -> str:
     if driver is None:
         return "not known: there is no heartbeat, as in a folder of an older searchlab"
     if status.is_alive:
-        doing = " and planning" * status.is_planning
+        doing = " and planning" if status.is_planning else ""
         return f"alive{doing}: {driver}, last heard {silence} ago"
-    early = " before it began its runs" * status.is_planning
+    early = " before it began its runs" if status.is_planning else ""
     if driver.ending:
         return f"none: {driver} {_ENDINGS.get(driver.ending, 'ended')}{early}, {silence} ago"
     if driver.is_gone():

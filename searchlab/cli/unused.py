@@ -9,7 +9,7 @@ FOR_SWEEPS = ("name", "out", "workers", "ray", "repeats")
 
 
 def note_unused(command: str, config: Config, unused: Collection[str]) -> None:
-    """It is no error, so that a sweep's command still works with `solve` or `audit` for `run`."""
+    """Name each unused key. It is no error, so that the words of a `run` also work with `solve`."""
     for key in config.overridden:
         is_here_anyway = key == "workers" and config.blocks[0][key] == [0]
         if keys.head(key) in unused and not is_here_anyway:

@@ -10,6 +10,7 @@ from searchlab.problems.instances import InstanceSet
 
 
 def short_digest(text: str) -> str:
+    """A hash of the text, as 20 hexadecimal digits."""
     return hashlib.blake2b(text.encode(errors="backslashreplace"), digest_size=10).hexdigest()
 
 
@@ -32,6 +33,7 @@ def settings_key(variant: Variant) -> str:
 def columns(
     instances: InstanceSet, index: int, variant: Variant, limits: Limits, repeat: int = 1
 ) -> dict[str, Any]:
+    """The columns of a run's row that do not depend on its result."""
     instance = instances.id(index)
     return {
         **variant.columns,

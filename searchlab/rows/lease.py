@@ -55,6 +55,7 @@ class Driver:
             return not psutil.pid_exists(self.pid)
 
     def is_alive(self, silent_seconds: float) -> bool:
+        """Whether it still holds the folder, given the time since its last heartbeat."""
         return not self.ending and silent_seconds < LEASE_SECONDS and not self.is_gone()
 
 
@@ -76,7 +77,7 @@ class Lease:
         self._file = folder / _FILES.replace("*", self.driver.id)
         self._renewed, self._is_lost = _now(), False
         self._stopping, self._renewing = threading.Event(), threading.RLock()
-        self._heart = threading.Thread(target=self._beat_until_stopped, daemon=True)
+        self._heartbeat = threading.Thread(target=self._beat_until_stopped, daemon=True)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -88,14 +89,14 @@ class Lease:
                 with suppress(OSError):
                     self._file.unlink()
                 raise
-            self._heart.start()
+            self._heartbeat.start()
             self._locks = stack.pop_all()
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         self._stopping.set()
         with self._locks, suppress(OSError):  # then the lease runs out by itself
-            self._heart.join()
+            self._heartbeat.join()
             endings: dict[object, str] = {None: "finished", KeyboardInterrupt: "interrupted"}
             self.driver.ending = endings.get(kind, "failed")
             self._renew()

@@ -26,6 +26,8 @@ _ADVICE = {
 
 @dataclass(frozen=True, order=True)
 class S3Path:
+    """An object or a folder in a bucket. Methods with no docstring do what `Path`'s do."""
+
     key: PurePosixPath  # it starts with the bucket
 
     def __str__(self) -> str:

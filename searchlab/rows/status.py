@@ -17,6 +17,8 @@ from searchlab.rows.reading import number_of, parts, read_part, repeats
 
 @dataclass
 class Status:
+    """The progress of a folder's latest sweep, as `searchlab status` shows it."""
+
     statuses: Counter[str]  # of all the rows
     newest_row_seconds: float | None  # ago
     command: list[str] | None = None  # the latest
@@ -29,7 +31,7 @@ class Status:
 
 
 def status_of(folder: Folder) -> Status:
-    """It changes nothing, and takes no lock."""
+    """Read a folder's progress. This changes nothing, and takes no lock."""
     with reading_from(folder):
         beats, now = heartbeats(folder).values(), time.time()
     history = list(read_log(folder, HISTORY_LOG))

@@ -84,6 +84,7 @@ class Store:
         self._closing.__exit__(*exception)
 
     def add(self, row: dict[str, Any]) -> None:
+        """Queue a row for the next write."""
         self._waiting.append(row)
 
     def check(self) -> None:
@@ -92,6 +93,7 @@ class Store:
             raise self._failure
 
     def flush(self) -> None:
+        """Write all the queued rows and notes now."""
         with self._writing:
             self.check()
             # A row is never stored before the notes that came before it.

@@ -57,9 +57,11 @@ def checked_options(command: Any, patterns: Any) -> dict[str, Any]:
 
 
 def names_in(command: str) -> list[str]:
-    """Those in its braces. A heuristic's parameter brings the heuristic with it."""
+    """The names in the command's braces. `{heuristic.k}` counts as naming `heuristic` too."""
     names = [name for _, name in _BRACES.findall(command) if name]
-    return names + ["heuristic"] * any(name.startswith("heuristic.") for name in names)
+    if any(name.startswith("heuristic.") for name in names):
+        names.append("heuristic")
+    return names
 
 
 def check_fit(variant: Variant, problem: Problem) -> None:

@@ -14,7 +14,7 @@ _SHOWN = 2000  # characters of each stream, in an error
 
 
 class Answer(NamedTuple):
-    """What a program did not give is None, or is left out."""
+    """What a program reported. What it did not report is None, or is left out."""
 
     solution: list[str] | None
     cost: float | None
@@ -46,7 +46,7 @@ def checked_patterns(patterns: Any) -> str | None:
 
 
 def read(stdout: str, stderr: str, patterns: Mapping[str, str], is_cut_short: bool) -> Answer:
-    """Raises a ValueError that says why, if there is no answer."""
+    """The answer in a program's output. Raises a ValueError that says why, if there is none."""
     if is_cut_short:  # perhaps in the middle of a number
         stdout, stderr = stdout.rpartition("\n")[0], stderr.rpartition("\n")[0]
     given = _last_line(stdout)
@@ -75,9 +75,9 @@ def read(stdout: str, stderr: str, patterns: Mapping[str, str], is_cut_short: bo
 
 
 def ends(*streams: str) -> list[str]:
-    """The end of each that is not empty."""
+    """The last characters of each stream that is not empty, for an error message."""
     texts = filter(None, map(str.strip, streams))
-    return ["…" * (len(text) > _SHOWN) + text[-_SHOWN:] for text in texts]
+    return [f"…{text[-_SHOWN:]}" if len(text) > _SHOWN else text for text in texts]
 
 
 def _last_line(stdout: str) -> dict[str, Any] | None:

@@ -17,6 +17,7 @@ from searchlab.usercode import generators
 
 
 def shipped(instances: InstanceSet, index: int) -> Optimum | None:
+    """The instance's optimum, if it comes with searchlab."""
     length = instances.proved[index] if instances.proved else None
     return None if length is None else Optimum(float(length), length)
 
@@ -67,6 +68,7 @@ def variant_for(problem: Problem, heuristic: Any = None) -> Variant:
 
 
 def optimum_in(columns: dict[str, Any]) -> Optimum | None:
+    """The cost and length of a solved run; the caller must know that it was optimal."""
     is_solved = columns["status"] == Status.SOLVED
     return Optimum(columns["cost"], columns["length"]) if is_solved else None
 

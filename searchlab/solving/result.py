@@ -48,9 +48,9 @@ class Result:
     _variant: Variant
     _limits: Limits
     _reference_seconds: float | None
+    _reference_heuristic: str | None
     _outcome: Outcome
     _recording: Recording | None = None
-    _reference_heuristic: str | None = None
     _finished: float = dataclasses.field(default_factory=time.time)
 
     @property
@@ -81,10 +81,12 @@ class Result:
 
     @property
     def steps(self) -> list[dict[str, Any]] | None:
+        """A dict for each step, if the search was traced."""
         return self._recording.steps if self._recording else None
 
     @property
     def trace_is_cut(self) -> bool:
+        """Whether the search had more steps than the trace kept."""
         return bool(self._recording and self._recording.has_more_steps)
 
     @cached_property
@@ -141,9 +143,8 @@ class Result:
         """For a notebook. It leaves out the columns that would start a proof of the optimum."""
         known = {key: self._plain.get(key) for key in ("problem", "instance", "variant", "status")}
         if (solution := self._plain.get("solution")) is not None:
-            known["solution"] = solution[:_SOLUTION_WIDTH] + " …" * (
-                len(solution) > _SOLUTION_WIDTH
-            )
+            is_cut = len(solution) > _SOLUTION_WIDTH
+            known["solution"] = solution[:_SOLUTION_WIDTH] + (" …" if is_cut else "")
         for key, value in (*self._figures(), *self.metrics.items()):
             label = f"metrics.{key}" if key in known else key
             known[label] = f"{value:,.{3 if key == 'seconds' else 12}g}"

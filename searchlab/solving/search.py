@@ -14,18 +14,21 @@ from searchlab.engine.properties import Properties
 from searchlab.engine.running import Execution
 from searchlab.engine.runtime.limits import Limits, Status
 from searchlab.engine.task import Task
-from searchlab.errors import InputError
 from searchlab.problems import heuristics
 from searchlab.problems.problem import Problem
-from searchlab.solving import command, comparing
+from searchlab.solving import command, comparing, variants
+from searchlab.solving.fitting import check_heuristic
 
 
 class Outcome(NamedTuple):
+    """What one search measured, and its path if it found one."""
+
     columns: dict[str, Any]  # those that a search measures, apart from `solution`
     path: Array | None = None
     moves: Array | None = None
 
     def solution(self, problem: Problem) -> list[Any] | None:
+        """The path as the user sees it: actions, or on a graph the nodes."""
         if self.path is None or self.moves is None:
             return None
         return problem.solution(self.path, self.moves)
@@ -38,7 +41,10 @@ def search(
     execute: Execution = running.execute,
     on_start: Callable[[], object] = lambda: None,
 ) -> Outcome:
-    """`on_start` is called once the tables are ready, before any of the user's functions is."""
+    """Run one search, and replay its solution to check it.
+
+    `on_start` is called once the tables are ready, before any of the user's functions is.
+    """
     if command.is_command(variant):
         measured, solution = command.run(problem, variant, limits, on_start)
         return Outcome(measured, solution.path, solution.moves) if solution else Outcome(measured)
@@ -47,9 +53,9 @@ def search(
     heuristic, given = variant.heuristic or "zero", dict(variant.heuristic_parameters)
     backward = variant.direction == "backward"
     searched = problem.reversed() if backward else problem
-    if backward and (reason := heuristics.incompatibility(searched, heuristic, given)):
-        raise InputError(f"heuristic={heuristic} does not fit: {reason}")
-    is_users = problem.kind == "python" or heuristics.is_users(heuristic)
+    if backward:
+        check_heuristic(variant, heuristic, searched)
+    is_users = variants.is_users(problem) or heuristics.is_users(heuristic)
     prepare = _prepared if is_users or ":" in (variant.weighting or "") else _remembered
     task, properties = prepare(searched, heuristic, variant.heuristic_parameters)
     task.opposite = None
@@ -113,18 +119,18 @@ _remembered = functools.lru_cache(maxsize=1)(_prepared)  # for the next variant 
 
 
 def _drop_lower_bounds(columns: dict[str, Any]) -> None:
-    """They rest on what the guarantee does: an admissible heuristic, and one goal to start from."""
+    """A search with no bound on its cost has proved no lower bound on the optimum either."""
     columns.pop("lower_bound", None)
     for incumbent in columns.get("incumbents", ()):
         incumbent["lower_bound"] = None
 
 
 def _with_lower_bound(columns: dict[str, Any]) -> dict[str, Any]:
-    """An algorithm with a bound of w neither ends above w·C*, nor selects a node whose f is."""
+    """With a bound of w, the cost and every selected f are at most w·C*. So C* is at least that / w."""
     highest_f, bound = columns.pop("highest_f", None), columns["bound"]
     proof = columns.get("cost") if columns["status"] == Status.SOLVED else highest_f
     if bound and proof is not None and 0 <= proof < math.inf:
         columns["lower_bound"] = max(proof / bound, columns.get("lower_bound", 0.0))
     if math.isclose(columns.get("lower_bound", math.nan), columns.get("cost") or 0, rel_tol=1e-11):
-        columns["lower_bound"] = columns.get("cost") or 0.0  # the engine's √2 is a hair too large
+        columns["lower_bound"] = columns.get("cost") or 0.0  # the engine's √2 is slightly too large
     return columns

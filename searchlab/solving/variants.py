@@ -1,4 +1,4 @@
-"""Checks an algorithm's settings, and whether they fit a problem."""
+"""A variant is an algorithm with all its settings. This checks the settings, and gives the label."""
 
 import dataclasses
 import functools
@@ -14,37 +14,33 @@ from searchlab.engine.declaration import SETTINGS, Variant
 from searchlab.engine.evaluation import TIES
 from searchlab.engine.nodes.graph import REOPEN
 from searchlab.engine.priority import compile_if_marked
-from searchlab.engine.runtime.limits import Limits
-from searchlab.engine.runtime.machine import machine_bytes
-from searchlab.engine.user_algorithm import UserAlgorithm
 from searchlab.errors import InputError, number, one_of, unknown, whole
-from searchlab.problems import HEURISTIC_NAMES, formulas, heuristics
+from searchlab.problems import HEURISTIC_NAMES, formulas
 from searchlab.problems.problem import Problem
 from searchlab.solving import command
 from searchlab.usercode import generators, parameters
-from searchlab.usercode import parameters_of as parameters_of
 
 MAX_W = 1e50  # so that no priority overflows
-LEAST_AUTO_SECONDS = 30.0
 CHOICES: dict[str, Collection[str]] = {
     "ties": TIES,
     "reopen": REOPEN,
     "direction": ("forward", "backward"),
 }
 KEYS = (*SETTINGS, "seed")  # the top-level keys that make up a variant
+_PLAIN_TYPES = {str, int, float, bool, type(None)}
 _PASSED = ("w", "seed")  # a user's function that has a parameter of this name gets the key's value
 
 
 def variant_of(options: Mapping[str, Any], settings: Mapping[str, Any]) -> Variant:
     """From the keys under `algorithm`, and the settings. None stands for the default.
 
-    A missing heuristic or seed is left for `fitted`.
+    A missing heuristic or seed is left for `fitting.fitted`.
     """
     values = (*map(settings.get, KEYS), *options.values())
     # What names the user's code is checked each time, as that may have been edited.
-    is_fixed = _FIXED.issuperset(map(type, values)) and ":" not in str(values)
-    is_fixed &= "command" not in options
-    return (_remembered if is_fixed else _variant_of)(tuple(options), *values)
+    can_be_cached = _PLAIN_TYPES.issuperset(map(type, values)) and ":" not in str(values)
+    can_be_cached &= "command" not in options
+    return (_cached_variant_of if can_be_cached else _variant_of)(tuple(options), *values)
 
 
 def _variant_of(keys: tuple[str, ...], *values: Any) -> Variant:
@@ -123,97 +119,7 @@ def _checked_seed(value: Any) -> int:
     return whole("seed", value, 0, generators.MAX_SEED)
 
 
-_FIXED = {str, int, float, bool, type(None)}
-_remembered = functools.lru_cache(maxsize=1024, typed=True)(_variant_of)
-
-
-def fitted(variant: Variant, problem: Problem, offered: Mapping[str, Any] | None = None) -> Variant:
-    """With its heuristic, seed and label filled in. Raises if it does not fit.
-
-    Of the `offered` values of parameters, it takes those that its heuristic has.
-    """
-    algorithm, target = ALGORITHMS[variant.algorithm], variant.option("target")
-    if target:
-        algorithm = algorithm.declared_for(variant)
-    if algorithm.problem_type is not problem.problem_type:
-        others = [
-            name for name, other in ALGORITHMS.items() if other.problem_type is problem.problem_type
-        ]
-        hint = f"; use {' or '.join(others)}" * (len(others) < 3)
-        raise InputError(
-            f"{algorithm.name} does not fit: the problem is {problem.problem_type.words}{hint}"
-        )
-    algorithm.check(variant)
-    if algorithm is COMMAND:
-        return _fitted_command(variant, problem, offered or {})
-    if algorithm.jumps and problem.jumpless:
-        raise InputError(f"{algorithm.name} does not fit: {problem.jumpless}")
-    if problem.irreversible and (algorithm.two_way or variant.direction == "backward"):
-        what = (target or algorithm.name) if algorithm.two_way else "direction=backward"
-        raise InputError(f"{what} does not fit: {problem.irreversible}")
-    searched = problem.reversed() if variant.direction == "backward" else problem
-    heuristic = None
-    if "heuristic" in algorithm.settings:
-        heuristic = variant.heuristic or searched.usual_heuristic
-        if own := heuristics.parameters_of(searched, heuristic):
-            variant = _with_parameters(variant, own, offered or {})
-        given = dict(variant.heuristic_parameters)
-        if reason := heuristics.incompatibility(searched, heuristic, given):
-            raise InputError(f"heuristic={heuristic} does not fit: {reason}")
-    if isinstance(algorithm, UserAlgorithm):
-        usual = searched.usual_heuristic  # which needs no tables
-        given = dict(variant.heuristic_parameters) if heuristic == usual else {}
-        algorithm.try_compiling(variant, lambda: heuristics.task_for(searched, usual, given))
-    if is_users(problem) or target:
-        return _completed(variant, heuristic, is_seeded=True)
-    if variant.heuristic_parameters or variant.heuristic_defaults:
-        return _completed(variant, heuristic)
-    return _remembered_completed(variant, heuristic)
-
-
-def _fitted_command(variant: Variant, problem: Problem, offered: Mapping[str, Any]) -> Variant:
-    """It keeps only the settings that it names."""
-    names = command.names_in(variant.option("command"))
-    heuristic = (variant.heuristic or problem.usual_heuristic) if "heuristic" in names else None
-    own = heuristics.parameters_of(problem, heuristic) if heuristic else []
-    variant = _with_parameters(variant, [p for p in own if f"heuristic.{p.name}" in names], offered)
-    given = dict(variant.heuristic_parameters)
-    if heuristic and (reason := heuristics.incompatibility(problem, heuristic, given)):
-        raise InputError(f"heuristic={heuristic} does not fit: {reason}")
-    seed = _seed(variant) if "seed" in names else None
-    variant = dataclasses.replace(variant, heuristic=heuristic, seed=seed)
-    command.check_fit(variant, problem)
-    return labelled(variant)
-
-
-def _with_parameters(variant: Variant, own: list[Parameter], offered: Mapping[str, Any]) -> Variant:
-    """Where parts of a formula share a name, a value is the default only if it is so for all."""
-    changed, usual = [], []
-    for name in sorted({parameter.name for parameter in own}):
-        alike = [parameter for parameter in own if parameter.name == name]
-        if name in offered:
-            value = parameters.checked(f"heuristic.{name}", offered[name], alike[0])
-        elif (value := parameters.default_of(alike[0])) is parameters.REQUIRED:
-            continue  # `heuristics` says which part needs it
-        if all(parameters.is_default(value, parameter) for parameter in alike):
-            usual.append((name, value))
-        elif name in offered:
-            changed.append((name, value))
-    return dataclasses.replace(
-        variant, heuristic_parameters=tuple(changed), heuristic_defaults=tuple(usual)
-    )
-
-
-def not_taken(variant: Variant, offered: Mapping[str, Any]) -> dict[str, str]:
-    """The keys of the `offered` parameters that a fitted variant has no use for, with the reason."""
-    own = sorted(dict(variant.heuristic_parameters + variant.heuristic_defaults))
-    reason = f"{variant.algorithm} uses no heuristic"
-    if variant.heuristic:
-        known = ", ".join(f"heuristic.{name}" for name in own) or "none"
-        reason = f"{variant.heuristic} has no such parameter; it takes {known}"
-    if command.is_command(variant):
-        reason = "algorithm.command does not name it in braces"
-    return {f"heuristic.{name}": reason for name in offered if name not in own}
+_cached_variant_of = functools.lru_cache(maxsize=1024, typed=True)(_variant_of)
 
 
 def heuristic_label(variant: Variant) -> str:
@@ -227,18 +133,8 @@ def is_users(problem: Problem) -> bool:
     return problem.kind == "python"
 
 
-def _completed(variant: Variant, heuristic: str | None, is_seeded: bool = False) -> Variant:
-    seed = _seed(variant) if is_seeded or variant.ties == "random" or references(variant) else None
-    variant = dataclasses.replace(variant, heuristic=heuristic, seed=seed)
-    return labelled(variant)
-
-
-# Not for a user's algorithm: variants with the parameters 1, 1.0 and True compare as equal.
-_remembered_completed = functools.lru_cache(maxsize=1024)(_completed)
-
-
-def _seed(variant: Variant) -> int:
-    """The one that was given, or else the default of the user's function, or else searchlab's."""
+def seed_of(variant: Variant) -> int:
+    """The seed that was given, or else the default of the user's function, or else searchlab's."""
     if variant.seed is not None:
         return variant.seed
     own = _parameters(variant.algorithm, variant.option("target")).get("seed")
@@ -246,31 +142,8 @@ def _seed(variant: Variant) -> int:
     return _checked_seed(own.default if own and has_default else presets.defaults()["seed"])
 
 
-def limits_of(seconds: Any, memory_mb: Any, expanded: Any) -> Limits:
-    """`auto` is for one search that has the machine to itself."""
-    if memory_mb == "auto":
-        memory_mb = safe_memory_mb(machine_bytes())
-    return Limits(
-        None if seconds is None else number("limits.seconds", seconds),
-        None if memory_mb is None else number("limits.memory_mb", memory_mb),
-        None if expanded is None else whole("limits.expanded", expanded),
-    )
-
-
-def seconds_for_loading(given: Any, search_seconds: float | None) -> float | None:
-    """The value of `loading.seconds`. None is no limit."""
-    if given == "auto":
-        return None if search_seconds is None else max(search_seconds, LEAST_AUTO_SECONDS)
-    return None if given is None else number("loading.seconds", given)
-
-
-def safe_memory_mb(share_bytes: float) -> float:
-    """It leaves room for the processes themselves, and for whatever else the machine runs."""
-    return float(max(64, int(0.6 * share_bytes) >> 26 << 6))
-
-
 def references(variant: Variant) -> list[str]:
-    """The user's functions that it calls."""
+    """The names of the user's functions that the variant calls."""
     names = [*formulas.names(variant.heuristic or "zero")]
     names += [variant.weighting or "", variant.option("target") or ""]
     return [name for name in names if usercode.is_reference(name)]

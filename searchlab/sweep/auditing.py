@@ -15,11 +15,12 @@ from searchlab.engine.runtime.limits import Limits
 from searchlab.engine.runtime.machine import cores, share_bytes
 from searchlab.problems.problem import Problem
 from searchlab.solving import variants
+from searchlab.solving.limits import safe_memory_mb
 from searchlab.sweep import grades
 from searchlab.sweep.planning import trial
-from searchlab.sweep.planning.fitting import Request
 from searchlab.sweep.planning.fork import Fork
 from searchlab.sweep.planning.loading import Loader
+from searchlab.sweep.planning.request import Request
 from searchlab.sweep.planning.submissions import Submission, Submissions
 from searchlab.sweep.planning.trial import Failed
 from searchlab.teaching.audit import auditor
@@ -137,7 +138,7 @@ class _Grader:
         usercode.load(reference)
         seconds, tell = self._limits.seconds, preparation.clock.listener
         allowed = None if seconds is None else seconds * (1 + GRACE_SHARE) + GRACE_SECONDS
-        trial.allow(allowed, variants.safe_memory_mb(share_bytes(self._workers)))
+        trial.allow(allowed, safe_memory_mb(share_bytes(self._workers)))
 
         def only_set_up(activity: str | None, share_done: float | None) -> None:
             """The audit itself must count as the submission's time."""

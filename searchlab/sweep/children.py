@@ -28,7 +28,7 @@ def of(process: psutil.Process) -> list[psutil.Process]:
 
 
 def own() -> list[psutil.Process]:
-    """Those of this process that still run. This is quick if there are none."""
+    """The descendants of this process that still run. This is quick if there are none."""
     try:
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
@@ -37,14 +37,18 @@ def own() -> list[psutil.Process]:
     return of(psutil.Process())
 
 
-def marked(variable: str, value: str) -> list[psutil.Process]:
-    """The processes with this in their environment. It finds children whose parent has died."""
-    everyone = psutil.process_iter(["environ"])
-    return [p for p in everyone if (p.info["environ"] or {}).get(variable) == value]
+def kill_marked(variable: str, value: str) -> None:
+    """Kill the processes with this in their environment. That finds orphaned children too."""
+
+    def is_marked(process: psutil.Process) -> bool:
+        return (process.info["environ"] or {}).get(variable) == value
+
+    while left := list(filter(is_marked, psutil.process_iter(["environ"]))):
+        kill(left)
 
 
 def kill(processes: Iterable[psutil.Process]) -> None:
-    """Those that have ended already are skipped."""
+    """Kill the processes, apart from those that have ended already."""
     for process in processes:
         with contextlib.suppress(psutil.Error):
             process.kill()

@@ -17,7 +17,7 @@ from unittest import mock
 
 from searchlab.engine.runtime.machine import machine_bytes
 from searchlab.errors import InputError
-from searchlab.sweep import janitor
+from searchlab.sweep import cleanup
 
 WAITING = "waiting for the cluster to add a node with a core"
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
@@ -63,7 +63,7 @@ def connected(
             "logging_level": logging.ERROR,
             "log_to_driver": False,
         }
-        scratch = "" if address else stack.enter_context(janitor.scratch_folder())
+        scratch = "" if address else stack.enter_context(cleanup.scratch_folder())
         stack.callback(ray.shutdown)
         with _keeping_sigterm(), warnings.catch_warnings(action="ignore"):
             if address:
@@ -112,17 +112,24 @@ def _start(workers: int, scratch: str, work_bytes: int, common: dict[str, Any]) 
 
     with (
         # SPT_NOENV keeps Ray from writing its process titles over the environment.
-        mock.patch.dict(os.environ, {janitor.SCRATCH: scratch, "SPT_NOENV": "1"}),
+        mock.patch.dict(os.environ, {cleanup.SCRATCH: scratch, "SPT_NOENV": "1"}),
         # The dashboard's process asks cloud metadata addresses where it is, even when turned off.
         mock.patch(_DASHBOARD, lambda *args, **keys: None),
         # The caller may have imported Ray before the environment was set.
         mock.patch(_USES_NETWORK, False),
     ):
         ray.init(
-            address="local", _node_ip_address="127.0.0.1", include_dashboard=False, num_cpus=workers,
-            num_gpus=0, resources={"TPU": 0}, _memory=int(0.8 * machine_bytes()),
-            object_store_memory=(200 << 20) + 2 * work_bytes, _temp_dir=scratch, **common,
-        )  # fmt: skip
+            address="local",
+            _node_ip_address="127.0.0.1",
+            include_dashboard=False,
+            num_cpus=workers,
+            num_gpus=0,
+            resources={"TPU": 0},
+            _memory=int(0.8 * machine_bytes()),
+            object_store_memory=(200 << 20) + 2 * work_bytes,
+            _temp_dir=scratch,
+            **common,
+        )
 
 
 def _join(address: str, common: dict[str, Any]) -> None:

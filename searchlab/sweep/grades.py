@@ -22,7 +22,7 @@ _COLUMNS = [
 
 
 def grades(plan: Plan) -> pandas.DataFrame:
-    """Nodes and seconds are totals over a file's runs. A variant that is no submission has a line too."""
+    """A line for each submission, and for each other variant. Nodes and seconds are totals."""
     rows = read_columns(plan.folder, _COLUMNS).to_pandas()
     rows["reason"] = impossible.find(rows)["reason"]
     by_variant = rows.groupby(["problem", "variant"], observed=True).indices
@@ -34,7 +34,7 @@ def grades(plan: Plan) -> pandas.DataFrame:
                 name = entry.submission.reference
             own = rows.iloc[by_variant.get((part.instances.label, entry.variant.label), [])]
             is_planned = own["instance"].isin([part.instances.id(n) for n in entry.indices])
-            by_file.setdefault(name, []).append(own[is_planned & (own["repeat"] == 1)])
+            by_file.setdefault(name, []).append(own[is_planned & (own["repeat"] <= plan.repeats)])
     names = usercode.file_names([each.reference for each in plan.submissions])
     lines = [_line(names.get(name, name), pandas.concat(own)) for name, own in by_file.items()]
     return pandas.DataFrame(lines).astype({"expanded": "Int64", "generated": "Int64"})
@@ -65,6 +65,7 @@ def save(lines: Any, path: Path) -> None:
 
 def _line(name: str, rows: Any) -> dict[str, Any]:
     verdict, error = _verdict(rows)
+    rows = rows[rows["repeat"] == 1]  # a repeat can fail, but it must not add to the totals
     return {
         "file": name,
         "verdict": verdict,

@@ -1,4 +1,8 @@
-"""What passes between the driver, a Ray worker and its searching process."""
+"""What passes between the driver, a Ray worker and its searching process.
+
+Messages are framed here, because `multiprocessing.connection` blocks until one is whole. A worker
+must go on checking the limits even if its searching process hangs in the middle of a message.
+"""
 
 import struct
 from collections.abc import Iterator
@@ -17,6 +21,7 @@ _HEADER = struct.Struct("<cQ")
 
 
 def framed(tag: bytes, payload: bytes) -> bytes:
+    """A message as it is sent: its tag, its length and its payload."""
     return _HEADER.pack(tag, len(payload)) + payload
 
 

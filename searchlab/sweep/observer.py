@@ -7,6 +7,8 @@ from searchlab.sweep.planning.plan import Plan
 
 
 class Observer:
+    """Is told of a sweep's progress. Subclasses show it."""
+
     def planned(self, plan: Plan, to_do: int, superseded: int) -> None:
         """Before anything runs."""
 

@@ -22,11 +22,11 @@ from searchlab.errors import InputError
 from searchlab.rows.folder import HISTORY_LOG
 from searchlab.rows.reading import load
 from searchlab.rows.store import Store
-from searchlab.solving.variants import safe_memory_mb
+from searchlab.solving.limits import safe_memory_mb
 from searchlab.sweep import cluster, grades
 from searchlab.sweep.config import Config, compose
 from searchlab.sweep.execution.executor import RayExecutor, run_here
-from searchlab.sweep.execution.ledger import Ledger
+from searchlab.sweep.execution.tracker import Tracker
 from searchlab.sweep.observer import Observer
 from searchlab.sweep.planning import proofs
 from searchlab.sweep.planning.bundle import Bundle
@@ -62,7 +62,8 @@ def preview(plan: Plan, observer: Observer) -> None:
     observer.planned(plan, resumption.to_do, len(resumption.stale))
 
 
-def run_plan(plan: Plan, config: Config, arguments: Sequence[str], observer: Observer) -> Ledger:
+def run_plan(plan: Plan, config: Config, arguments: Sequence[str], observer: Observer) -> Tracker:
+    """Do the runs that the plan's folder lacks, and store their rows."""
     workers = cores() if plan.workers is None else plan.workers
     _settle_instances(plan)
     with ExitStack() as stack:
@@ -84,22 +85,22 @@ def run_plan(plan: Plan, config: Config, arguments: Sequence[str], observer: Obs
         store.supersede(resumption.stale)
         proofs.withdraw(store, resumption.withdrawn)
         resumption.data_files.forget_changed(store)
-        ledger = Ledger(resumption, plan.reference_seconds, store, observer)
-        stack.callback(ledger.fill_optima)
-        if not ledger.has_work():
-            return ledger
+        tracker = Tracker(resumption, plan.reference_seconds, store, observer)
+        stack.callback(tracker.fill_optima)
+        if not tracker.has_work():
+            return tracker
 
         work = plan.work(bundle)
         if not workers:
             work.is_loaded = True
             stack.callback(work.close)
-            run_here(work, ledger)
-            return ledger
+            run_here(work, tracker)
+            return tracker
         shared = pickle.dumps((__version__, pickle.dumps(bundle.shipment), pickle.dumps(work)))
         observer.preparing(-1, "starting Ray", None)
         stack.enter_context(cluster.connected(plan.address, workers, plan.runtime_env, len(shared)))
-        RayExecutor(shared, work.proof_limits.memory_mb, ledger, on_cluster).run()
-        return ledger
+        RayExecutor(shared, work.proof_limits.memory_mb, tracker, on_cluster).run()
+        return tracker
 
 
 def _settle_instances(plan: Plan) -> None:
@@ -129,6 +130,7 @@ def _smallest_share(observer: Observer) -> float:
 
 
 def _share_memory(plan: Plan, bytes_a_core: float) -> None:
+    """With `limits.memory_mb=auto`, give each run a limit that fits one core's share."""
     for part in plan.parts if plan.memory_is_auto else ():
         for entry in part.entries:
             entry.limits = dataclasses.replace(entry.limits, memory_mb=safe_memory_mb(bytes_a_core))

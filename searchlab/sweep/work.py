@@ -1,5 +1,6 @@
 """What the driver and the workers share: the work, and how one run of it is done."""
 
+import contextlib
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from searchlab.problems import python
 from searchlab.problems.instances import InstanceSet
 from searchlab.problems.problem import Problem
 from searchlab.rows import measures
-from searchlab.solving import reference
+from searchlab.solving import command, reference
 from searchlab.solving.search import Outcome, search
 from searchlab.solving.variants import is_users, references
 from searchlab.sweep.children import GRACE_MB, with_grace
@@ -31,6 +32,8 @@ MOST_WARM_UPS = 64  # in one process, so that they cost little however many vari
 
 @dataclass
 class Work:
+    """All that a process needs to do any run of a plan. It is pickled and sent to the workers."""
+
     instances: list[InstanceSet]  # by part
     variants: list[list[tuple[Variant, Limits]]]  # by part and entry
     proof_limits: Limits
@@ -54,7 +57,7 @@ class Work:
         Under `files` are those that the user's code opened, if there are any.
         """
         if submission := self.submissions.get((run[0], run[2])):
-            return self._do_apart(run, *submission)
+            return self._do_submission(run, *submission)
         self.close()
         return self._do_noting_files(run, on_start) if self.references else self._do(run, on_start)
 
@@ -64,7 +67,7 @@ class Work:
             self._fork[1].close()
             self._fork = None
 
-    def _do_apart(self, run: Run, reference: str, error: str | None) -> dict[str, Any]:
+    def _do_submission(self, run: Run, reference: str, error: str | None) -> dict[str, Any]:
         if not error:
             if not self._fork or self._fork[0] != reference or self._fork[1].has_ended():
                 self.close()
@@ -78,6 +81,11 @@ class Work:
 
     def _do_in_fork(self, run: Run, reference: str) -> dict[str, Any]:
         if reference not in self.references:
+            # The teacher's code loads first. Otherwise a module that it imports would stand in
+            # `sys.modules` in place of the submission's module of the same name.
+            for name in self.references:
+                with contextlib.suppress(InputError):  # it fails again in the runs that need it
+                    usercode.load(name)
             usercode.dedicate_to(reference)
             self.references, self.is_loaded = [*self.references, reference], False
         memory_mb = self.proof_limits.memory_mb  # all runs have the same
@@ -155,9 +163,7 @@ class Work:
             return outcome
         self._warm.add(key)
         first = outcome.columns
-        may_have_effects = (
-            is_users(problem) or references(variant) or variant.algorithm == "command"
-        )
+        may_have_effects = is_users(problem) or references(variant) or command.is_command(variant)
         if may_have_effects or first["seconds"] >= WARM_UP_SECONDS:
             return outcome
         outcome = search(problem, variant, limits, on_start=on_start)

@@ -59,6 +59,7 @@ def consistent[Function: Callable[..., Any]](heuristic: Function) -> Function:
 
 
 def is_reference(name: str) -> bool:
+    """Whether the name stands for the user's code, as `mine.py:h` does."""
     return isinstance(name, Given) or ":" in name
 
 
@@ -99,6 +100,7 @@ def takes(function: Any, arguments: int, named: Iterable[str] = ()) -> bool:
 
 
 def load(reference: str) -> Any:
+    """The function or class that a reference such as `mine.py:h` names."""
     if isinstance(reference, Given):
         return reference.target
     found: Any = module_of(reference)
@@ -166,7 +168,7 @@ def guarded(reference: str, function: Callable[..., Any], *args: Any) -> Any:
 
 @contextmanager
 def noting_imports() -> Iterator[None]:
-    """For `unload`."""
+    """Record which of the user's modules are imported inside, so that `unload` can forget them."""
     known = len(sys.modules)
     try:
         yield

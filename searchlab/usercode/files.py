@@ -21,7 +21,7 @@ _NOT_FOR_THE_USER = os.path.join(SEARCHLAB, ""), "<frozen importlib"
 
 
 class Stamp(NamedTuple):
-    """It changes whenever the file is written."""
+    """A file's change time and size, which tell cheaply whether it has been written."""
 
     changed_ns: int
     size: int
@@ -29,6 +29,8 @@ class Stamp(NamedTuple):
 
 @dataclass
 class Files:
+    """The files that some code has opened."""
+
     read: dict[Path, Stamp | None] = field(default_factory=dict)  # as each was when first opened
     written: set[Path] = field(default_factory=set)
 

@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"[-+]?(inf|(?!0[0-9])([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[
 
 
 def signature(function: Callable[..., Any], follow_wrapped: bool = True) -> inspect.Signature:
-    """Its annotations may name what is not defined, such as a class imported only for type checking."""
+    """As `inspect.signature`, but annotations may name what is not defined."""
     return inspect.signature(
         function, follow_wrapped=follow_wrapped, annotation_format=annotationlib.Format.FORWARDREF
     )
@@ -36,7 +36,7 @@ def named(function: Callable[..., Any], after: int = 1) -> dict[str, Parameter]:
 
 
 def of(function: Callable[..., Any], after: int = 1) -> dict[str, Parameter]:
-    """Those that a key can set. One whose default is not plain, such as a list, keeps it."""
+    """The parameters that a key can set. One whose default is not plain, such as a list, is left out."""
     found = named(function, after).items()
     return {n: each for n, each in found if each.default is REQUIRED or _is_plain(each.default)}
 

@@ -6,9 +6,9 @@ import pytest
 
 import searchlab
 from searchlab import InputError, solve
-from searchlab.solving.variants import parameters_of
 from searchlab.sweep.config import compose
 from searchlab.sweep.planning.plan import make_plan
+from searchlab.usercode import parameters_of
 
 MINE = """
 import functools, math

@@ -276,3 +276,21 @@ def test_the_graders_own_mistakes_are_no_files_errors(write, cli):
     for word, message in {"ties=lo_h": "unknown ties", "algorithm=hw/*.py:f": "both"}.items():
         status, printed = cli("run", *BOARD, "heuristic=hw/*.py:h", word)
         assert status == 2 and message in printed
+
+
+def test_a_failure_in_a_later_repeat_counts(write, cli):
+    text = "answers = [['B', 'E']]\ndef search(problem):\n    return answers.pop()"
+    write("hw/once.py", text)
+    words = ["problem=five_cities", "algorithm=hw/*.py:search", "repeats=2", "workers=0"]
+    status, _ = cli("run", *words, "--csv=grades.csv")
+    line = saved()["once"]
+    assert status == 1 and line["verdict"] == "error" and "IndexError" in line["error"]
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("ray")
+def test_a_worker_that_starts_with_a_submission_keeps_the_helpers_apart(folders, write):
+    write("teacher.py", heuristic("return 0", "import helper, searchlab\n@searchlab.admissible"))
+    words = ["problem=nilsson5", "reference.heuristic=teacher.py:h", "reference.seconds=0"]
+    rows = searchlab.run(*words, "heuristic=hw/*/solution.py:h", "workers=1")
+    assert list(rows.sort_values("heuristic")["h_start"]) == [4, 0, 36]

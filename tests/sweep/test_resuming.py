@@ -113,7 +113,7 @@ def test_an_algorithm_that_counts_differently_runs_again(sweep, monkeypatch):
     assert sweep("problem=romania", "algorithm=bfs,ucs")[1] == ["bfs"]
 
 
-def test_errors_run_again_and_a_futile_sweep_stops_early(cli, write):
+def test_errors_run_again_and_a_failing_sweep_stops_early(cli, write):
     write("mine.py", "import os\ndef h(s, g):\n    return int(os.environ['SEARCHLAB_TEST_H'])\n")
     command = "run", "workers=0", "problem.size=2", "problem.count=500", "heuristic=mine.py:h"
     status, printed = cli(*command)

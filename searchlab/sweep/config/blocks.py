@@ -20,7 +20,7 @@ MAX_COMBINATIONS = 200_000
 
 @dataclass
 class Config:
-    """In its methods, `chosen` is one value for each key of a block."""
+    """The settings of a command. In its methods, `chosen` is one value for each key of a block."""
 
     presets: Presets
     defaults: Flat  # from the user's searchlab.yaml
@@ -36,23 +36,24 @@ class Config:
         """The domain of a problem's preset, if it names a known one."""
         return DOMAINS.get(str(self.presets.get("problem", problem).own["problem.kind"]))
 
-    def algorithm_for(self, problem: object, form: ProblemType | None = None) -> Any:
-        """The algorithm where none is chosen. Until the problem is loaded, its domain tells the form."""
-        if form is None:
-            form = (
-                domain.problem.problem_type
-                if (domain := self.domain(problem))
-                else ProblemType.PATH
-            )
+    def algorithm_for(self, problem: object, problem_type: ProblemType | None = None) -> Any:
+        """The algorithm where none is chosen. Without `problem_type`, the domain gives it."""
+        if problem_type is None:
+            domain = self.domain(problem)
+            problem_type = domain.problem.problem_type if domain else ProblemType.PATH
         said = self.defaults | self.presets.get("problem", problem).others.settings
-        return said.get("algorithm") or form.usual_algorithm
+        return said.get("algorithm") or problem_type.usual_algorithm
 
     def chosen_presets(self) -> list[Preset]:
         """Every preset that a run may use."""
         problems = dict.fromkeys(str(name) for block in self.blocks for name in block["problem"])
         named = [name for block in self.blocks for name in block["algorithm"]]
         if None in named:
-            named += [self.algorithm_for(name, form) for name in problems for form in ProblemType]
+            named += [
+                self.algorithm_for(name, problem_type)
+                for name in problems
+                for problem_type in ProblemType
+            ]
         algorithms = dict.fromkeys(str(name) for name in named if name is not None)
         found = [self.presets.get("problem", name) for name in problems]
         return found + [self.presets.get("algorithm", name) for name in algorithms]

@@ -26,6 +26,8 @@ _FUNCTION = re.compile(
 
 
 class Override(NamedTuple):
+    """A key, and the values that it sweeps over."""
+
     key: str
     values: list[Any]
     is_glob: bool = False

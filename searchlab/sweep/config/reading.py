@@ -22,6 +22,8 @@ _PACKAGE = re.compile(r"(?:[ \t]*(?:#.*|---)?\n)*?[ \t]*#[ \t]*@package[ \t]+(\S
 
 
 class Document(NamedTuple):
+    """The content of one YAML file."""
+
     content: dict[Any, Any]
     package: str | None  # from `# @package`
 

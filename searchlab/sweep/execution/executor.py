@@ -21,7 +21,7 @@ from searchlab.errors import InputError
 from searchlab.rows.measures import finished
 from searchlab.sweep import cluster, messages
 from searchlab.sweep.execution import sandbox
-from searchlab.sweep.execution.ledger import Ledger
+from searchlab.sweep.execution.tracker import Tracker
 from searchlab.sweep.messages import Run
 from searchlab.sweep.work import Work
 
@@ -32,12 +32,13 @@ MAX_WAITING = 256  # batches; the driver looks at each whenever it waits
 START_SECONDS = 5.0  # a first batch that takes longer to start is probably waiting for other jobs
 
 
-def run_here(work: Work, ledger: Ledger) -> None:
-    listener = functools.partial(ledger.observer.preparing, 0)
+def run_here(work: Work, tracker: Tracker) -> None:
+    """Do all the runs in this process, for `workers=0`."""
+    listener = functools.partial(tracker.observer.preparing, 0)
     with preparation.listening(listener), usercode.noting_imports():
-        for run in filter(ledger.is_wanted, ledger.runs()):
-            ledger.record(run, work.do(run, lambda limit: None))
-            ledger.tick()
+        for run in filter(tracker.is_wanted, tracker.runs()):
+            tracker.record(run, work.do(run, lambda limit: None))
+            tracker.tick()
 
 
 def waiting_batches(cores: int, runs: int, run_seconds: float, silent_seconds: float) -> int:
@@ -61,90 +62,93 @@ class _Batch:
 
 
 class RayExecutor:
+    """Does a tracker's runs on Ray. `shared` is what every worker needs, pickled."""
+
     def __init__(
-        self, shared: bytes, memory_mb: float | None, ledger: Ledger, on_cluster: bool
+        self, shared: bytes, memory_mb: float | None, tracker: Tracker, on_cluster: bool
     ) -> None:
         import ray
 
-        self._ray, self._ledger, self._memory_mb = ray, ledger, memory_mb
+        self._ray, self._tracker, self._memory_mb = ray, tracker, memory_mb
         self._task = ray.remote(num_cpus=1, max_retries=0)(sandbox.run_batch)
         # The work is in a list, so that Ray does not fetch it for every batch.
         self._arguments = uuid.uuid4().hex, [ray.put(shared)]
-        self._fresh: Iterator[Run] = ledger.runs()
+        self._unsent: Iterator[Run] = tracker.runs()
         self._returned: deque[Run] = deque()
-        self._flying: dict[Any, _Batch] = {}
+        self._in_flight: dict[Any, _Batch] = {}
         self._losses: Counter[Run] = Counter()
         self._numbers, self._batch_size = itertools.count(), 1
-        self._slots, self._memory_request, self._surveyed = 0, 0, -1e9
+        self._slots, self._memory_request, self._nodes_checked = 0, 0, -1e9
         self._on_cluster, self._waiting = on_cluster, 1
-        self._heard, self._has_started = time.monotonic(), False
+        self._last_news, self._has_started = time.monotonic(), False
 
     def run(self) -> None:
+        """Return once every run has its result."""
         try:
             while self._fill():
                 # A wait looks at every batch, so on a large cluster it must give several.
-                streams, several = list(self._flying), 1 + len(self._flying) // 16
+                streams, several = list(self._in_flight), 1 + len(self._in_flight) // 16
                 ready, _ = self._ray.wait(
                     streams, num_returns=several, timeout=0.1, fetch_local=False
                 )
                 for stream in ready:
                     self._read(stream)
-                self._ledger.tick()
+                self._tracker.tick()
         finally:
-            for stream in self._flying:
+            for stream in self._in_flight:
                 self._ray.cancel(stream, force=True)
 
     def _fill(self) -> bool:
         """Keep every core busy, with at least one batch waiting. False once nothing is left."""
-        if time.monotonic() - self._surveyed > 2:
-            self._survey()
-        while len(self._flying) < self._slots + self._waiting:
-            share = self._ledger.remaining // (2 * self._slots + self._waiting)
+        if time.monotonic() - self._nodes_checked > 2:
+            self._check_nodes()
+        while len(self._in_flight) < self._slots + self._waiting:
+            share = self._tracker.remaining // (2 * self._slots + self._waiting)
             size = min(self._batch_size, share + 1)
-            wanted = filter(self._ledger.is_wanted, self._queue())
+            wanted = filter(self._tracker.is_wanted, self._queue())
             if not (runs := list(itertools.islice(wanted, size))):
                 break
             memory = self._memory_request
             task = self._task.options(memory=memory) if memory else self._task
             stream = task.remote(*self._arguments, runs, self._memory_mb)
-            self._flying[stream] = _Batch(next(self._numbers), runs)
-        return bool(self._flying)
+            self._in_flight[stream] = _Batch(next(self._numbers), runs)
+        return bool(self._in_flight)
 
     def _queue(self) -> Iterator[Run]:
-        while run := self._returned.popleft() if self._returned else next(self._fresh, None):
+        while run := self._returned.popleft() if self._returned else next(self._unsent, None):
             yield run
 
-    def _survey(self) -> None:
-        nodes, self._surveyed = cluster.nodes(), time.monotonic()
+    def _check_nodes(self) -> None:
+        nodes, self._nodes_checked = cluster.nodes(), time.monotonic()
         self._slots = int(sum(cores for cores, _ in nodes))
         wanted = (self._memory_mb or 0) * 2**20
         # A request that no node can meet would wait for ever.
         largest = max((memory for _, memory in nodes), default=0)
         self._memory_request = int(min(wanted, largest))
         if not nodes:
-            self._heard = self._surveyed
-        ledger, silent_seconds = self._ledger, self._surveyed - self._heard
+            self._last_news = self._nodes_checked
+        tracker, silent_seconds = self._tracker, self._nodes_checked - self._last_news
         awaited = None if nodes else cluster.WAITING
         if self._on_cluster:
-            mean = ledger.search_seconds / max(1, ledger.statuses.total())
-            self._waiting = waiting_batches(self._slots, ledger.remaining, mean, silent_seconds)
+            mean = tracker.search_seconds / max(1, tracker.statuses.total())
+            self._waiting = waiting_batches(self._slots, tracker.remaining, mean, silent_seconds)
             if not self._has_started and silent_seconds > START_SECONDS:
                 memory = f" and {self._memory_request >> 20:,} MB" if self._memory_request else ""
                 awaited = f"waiting for the cluster to start a worker with a core{memory}"
-        ledger.observer.preparing(-1, awaited, None)
+        tracker.observer.preparing(-1, awaited, None)
 
     def _read(self, stream: Any) -> None:
-        batch, errors = self._flying[stream], self._ray.exceptions
-        self._heard, self._has_started = time.monotonic(), True
+        batch, errors = self._in_flight[stream], self._ray.exceptions
+        self._last_news, self._has_started = time.monotonic(), True
         try:
             for tag, payload in self._ray.get(next(stream)):
                 if tag == messages.PREPARING:
-                    self._ledger.observer.preparing(batch.number, *pickle.loads(payload))
+                    self._tracker.observer.preparing(batch.number, *pickle.loads(payload))
                     continue
                 columns = pickle.loads(payload)
                 batch.seconds += columns.get("seconds", 0) + columns.get("setup_seconds", 0) + 1e-4
                 batch.done += 1
-                self._ledger.record(batch.runs[batch.done - 1], columns)
+                self._tracker.record(batch.runs[batch.done - 1], columns)
             return
         except StopIteration:
             if batch.done:
@@ -154,8 +158,8 @@ class RayExecutor:
             raise InputError(f"ray.runtime_env could not be set up: {error}") from None
         except errors.RayError as error:
             self._count_loss(batch, error)
-        del self._flying[stream]
-        self._ledger.observer.preparing(batch.number, None, None)
+        del self._in_flight[stream]
+        self._tracker.observer.preparing(batch.number, None, None)
         self._returned.extendleft(reversed(batch.runs[batch.done :]))
 
     def _count_loss(self, batch: _Batch, error: Exception) -> None:
@@ -168,4 +172,4 @@ class RayExecutor:
                     "status": "error",
                     "error": f"its Ray worker failed {MAX_LOSSES} times: {error}",
                 }
-                self._ledger.record(run, finished(columns, None, time.time()))
+                self._tracker.record(run, finished(columns, None, time.time()))

@@ -13,7 +13,11 @@ KEPT_SHARE, LEAST_KEPT_MB = 0.25, 64  # of the memory limit: what all earlier ru
 
 
 class LeakCheck:
-    """What a run gains while it imports modules is set-up, which a new process would only repeat."""
+    """Tells whether runs have left too much behind.
+
+    Memory and processes that a run gains while it imports modules do not count, since a new process
+    would gain them again.
+    """
 
     def __init__(self, limit_mb: float | None) -> None:
         limit_mb = machine.machine_bytes() / MEGABYTE if limit_mb is None else limit_mb

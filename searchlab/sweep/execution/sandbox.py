@@ -20,7 +20,7 @@ from typing import Any
 import psutil
 
 from searchlab.rows.measures import finished
-from searchlab.sweep import children, janitor, messages
+from searchlab.sweep import children, cleanup, messages
 from searchlab.sweep.messages import Run
 
 POLL_SECONDS, REPORT_SECONDS = 0.005, 0.3
@@ -61,27 +61,33 @@ def _close_current() -> None:
 
 
 class Sandbox:
+    """One searching process, which does batch after batch until it dies or has to be killed."""
+
     def __init__(self, sweep_id: str, work: bytes) -> None:
         self.sweep_id, self._work = sweep_id, work
-        janitors_folder = os.environ.get(janitor.SCRATCH)
-        self._scratch = Path(tempfile.mkdtemp(prefix="searchlab-", dir=janitors_folder))
+        rays_folder = os.environ.get(cleanup.SCRATCH)
+        self._scratch = Path(tempfile.mkdtemp(prefix="searchlab-", dir=rays_folder))
         (its_requests, self._requests), (self._replies, its_replies) = os.pipe(), os.pipe()
         arguments = map(str, (its_requests, its_replies, os.getpid(), self._scratch))
         with open(self._scratch / "stderr", "wb") as stderr:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "searchlab.sweep.execution.searcher", *arguments],
-                stdin=subprocess.DEVNULL, stderr=stderr, pass_fds=(its_requests, its_replies),
+                stdin=subprocess.DEVNULL,
+                stderr=stderr,
+                pass_fds=(its_requests, its_replies),
                 env={**os.environ, **_SEARCHER_ENVIRONMENT, _MARK: str(self._scratch)},
-            )  # fmt: skip
+            )
         os.close(its_requests)
         os.close(its_replies)
         os.set_blocking(self._replies, False)
         self._watched, self._buffer = psutil.Process(self._process.pid), bytearray()
 
     def is_alive(self) -> bool:
+        """Whether the searching process is still running."""
         return self._process.poll() is None
 
     def close(self) -> None:
+        """End the searching process, and remove its files."""
         self._kill()
         os.close(self._requests)
         os.close(self._replies)
@@ -110,7 +116,7 @@ class Sandbox:
                 self._kill()
                 yield news
                 return not results
-            if stopped := watch.breach() if alive else self._crash():
+            if stopped := watch.exceeded_limit() if alive else self._crash():
                 self._kill()
                 columns = finished(stopped, None, time.time())
                 yield [*news, (messages.STOPPED, pickle.dumps(columns))]
@@ -149,8 +155,7 @@ class Sandbox:
         if self.is_alive():
             children.kill([self._watched, *children.of(self._watched)])
             self._process.wait()
-        while left := children.marked(_MARK, str(self._scratch)):
-            children.kill(left)
+        children.kill_marked(_MARK, str(self._scratch))
 
 
 class _Watch:
@@ -175,7 +180,8 @@ class _Watch:
             self._children_mb = 0.0
             self._allowed_seconds = children.with_grace(limit)
 
-    def breach(self) -> dict[str, Any] | None:
+    def exceeded_limit(self) -> dict[str, Any] | None:
+        """The columns for the current search if it must be killed, and otherwise None."""
         # Capped, so that a machine that was asleep or stopped does not count it as search.
         before, self._checked = self._checked, time.monotonic()
         if not self._searching or self._preparing:

@@ -25,6 +25,7 @@ IDLE_SECONDS = 30.0  # on a cluster that outlives the sweep, it leaves by itself
 
 
 def main(requests_fd: int, replies_fd: int, parent: int, scratch: Path) -> None:
+    """Read the work from the pipe `requests_fd`, and then do each batch that follows it."""
     children.end_with(parent)
     supervisor.adopt_orphans()
     process.scratch = scratch

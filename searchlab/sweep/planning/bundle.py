@@ -61,6 +61,8 @@ class Shipment:
 
 
 class Bundle:
+    """Collects the user's code for a sweep: its digests, and the `Shipment` for the workers."""
+
     def __init__(self) -> None:
         self.shipment = Shipment()
         self.digests: dict[str, str] = {}  # by reference, in the order in which they were added
@@ -173,7 +175,7 @@ def _is_users(path: Path) -> bool:
 
 
 def _name(path: Path, main: Path) -> Path:
-    """It stays the same when the project's folder is moved."""
+    """The file's name within a digest. It stays the same when the project's folder is moved."""
     folders = filter(path.is_relative_to, (main.parent, Path.cwd()))
     return next(map(path.relative_to, folders), path)
 

@@ -18,6 +18,8 @@ FILES_LOG = "_files.jsonl"  # which code read which file, with its digest; a nul
 
 
 class DataFiles:
+    """Logs which code read which data file, so that a resume can tell which rows are out of date."""
+
     def __init__(self, folder: Folder, bundle: Bundle) -> None:
         self._logged: dict[tuple[str, str], str | None] = {}
         for entry in read_log(folder, FILES_LOG):

@@ -26,7 +26,7 @@ _function: Callable[..., Any]  # in a fork, what it was made for
 
 
 class Fork(Trial):
-    """It calls `function`, which need not pickle. What that prints is not shown."""
+    """A forked process that calls `function`, which need not pickle. What that prints is not shown."""
 
     def __init__(
         self, function: Callable[..., Any], environment: Mapping[str, str] | None = None

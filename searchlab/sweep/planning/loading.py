@@ -18,7 +18,7 @@ SILENT_SECONDS = 10.0  # after which the user is told what the wait is for
 
 
 class Loader(ExitStack):
-    """It does nothing, and starts no process, until it meets the user's code."""
+    """Loads the user's code for a plan. It starts no process until it meets some."""
 
     def __init__(self) -> None:
         super().__init__()

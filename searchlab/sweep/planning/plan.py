@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from searchlab import problems, usercode
-from searchlab.algorithms import ALGORITHMS
 from searchlab.engine.compiling.structs import Array
-from searchlab.engine.declaration import SETTINGS, Variant
+from searchlab.engine.declaration import Variant
 from searchlab.engine.runtime.limits import Limits
 from searchlab.errors import InputError, number, whole
 from searchlab.problems import formulas
@@ -20,13 +19,15 @@ from searchlab.problems.problem import Problem
 from searchlab.rows import identity
 from searchlab.rows.folder import Folder, folder_at
 from searchlab.solving import reference, variants
+from searchlab.solving.limits import limits_of, seconds_for_loading
 from searchlab.sweep.config import Block, Config, keys
 from searchlab.sweep.config.blocks import check_size
 from searchlab.sweep.config.folders import without_suffix
 from searchlab.sweep.planning.bundle import Bundle
-from searchlab.sweep.planning.fitting import Incompatible, Request
 from searchlab.sweep.planning.loading import Loader
+from searchlab.sweep.planning.request import Incompatible, Request
 from searchlab.sweep.planning.submissions import Submission, Submissions
+from searchlab.sweep.planning.usage import Usage
 from searchlab.sweep.work import Work
 from searchlab.usercode.snapshot import Snapshot
 
@@ -45,6 +46,8 @@ class Entry:
 
 @dataclass
 class Part:
+    """One problem's instances, and the variants that run on them."""
+
     instances: InstanceSet
     entries: list[Entry] = field(default_factory=list)
     reference_heuristic: str | None = None
@@ -52,6 +55,8 @@ class Part:
 
 @dataclass
 class Plan:
+    """Every run that a command asks for, checked, and the settings of the whole sweep."""
+
     parts: list[Part]
     repeats: int
     notes: list[str]
@@ -70,6 +75,7 @@ class Plan:
 
     @property
     def size(self) -> int:
+        """The number of runs."""
         once = sum(len(entry.indices) for part in self.parts for entry in part.entries)
         return once * self.repeats
 
@@ -97,12 +103,14 @@ class Plan:
         )
 
     def refuse_tracing(self) -> None:
+        """Raises if `trace` or `picture` is set, since a sweep makes neither."""
         for key in ("trace", "picture"):
             if self.settings[key]:
                 raise InputError(f"{key} is for `searchlab solve`, which shows one search")
 
 
 def make_plan(config: Config) -> Plan:
+    """Raises an `InputError` for whatever is wrong with the config. It runs no search."""
     usercode.unload()
     combinations = [each for block in config.blocks for each in _with_states_joined(config, block)]
     check_size(combinations)
@@ -115,16 +123,19 @@ def make_plan(config: Config) -> Plan:
         planner.check_every_value_fits()
         planner.choose_reference()
 
-    wide = planner.first
+    settings = planner.first
     named = [without_suffix(str(name)) for block in config.blocks for name in block["problem"]]
     chosen = dict.fromkeys("python" if usercode.is_reference(name) else name for name in named)
-    name = str(config.experiment or "+".join(chosen) if wide["name"] is None else wide["name"])
-    folder = folder_at(Path("results", name) if wide["out"] is None else str(wide["out"]))
-    workers = None if wide["workers"] is None else whole("workers", wide["workers"], 0, 4096)
-    address, seconds = wide["ray"]["address"], wide["reference"]["seconds"]
+    name, out, workers = settings["name"], settings["out"], settings["workers"]
+    if name is None:
+        name = config.experiment or "+".join(chosen)
+    folder = folder_at(Path("results", str(name)) if out is None else str(out))
+    if workers is not None:
+        workers = whole("workers", workers, 0, 4096)
+    address, seconds = settings["ray"]["address"], settings["reference"]["seconds"]
     if address is not None and workers is not None:
         raise InputError("workers is for a local run; with ray.address, the whole cluster is used")
-    if not isinstance(wide["ray"]["runtime_env"], dict | None):
+    if not isinstance(settings["ray"]["runtime_env"], dict | None):
         raise InputError("ray.runtime_env must be a mapping, as in ray.runtime_env={pip:[scipy]}")
     return Plan(
         parts=list(planner.parts.values()),
@@ -133,10 +144,10 @@ def make_plan(config: Config) -> Plan:
         folder=folder,
         workers=workers,
         address=None if address in (None, "local") else str(address),
-        runtime_env=wide["ray"]["runtime_env"],
-        memory_is_auto=wide["limits"]["memory_mb"] == "auto",
+        runtime_env=settings["ray"]["runtime_env"],
+        memory_is_auto=settings["limits"]["memory_mb"] == "auto",
         reference_seconds=None if seconds is None else number("reference.seconds", seconds),
-        settings=wide,
+        settings=settings,
         snapshot=loader.snapshot,
         loading_seconds=loader.seconds,
         environment=loader.environment,
@@ -146,7 +157,11 @@ def make_plan(config: Config) -> Plan:
 
 
 def _with_states_joined(config: Config, block: Block) -> Iterator[Block]:
-    """The block for each of its problems. Commas in one board, cell or order of rules are no sweep."""
+    """A copy of the block for each of its problems.
+
+    `problem.start=3,4` was split at its comma, like any sweep. Where the problem reads that as one
+    value, such as a cell or a board, it is joined again.
+    """
     for name in block["problem"]:
         domain = config.domain(name)
         own = {**block, "problem": [name]}
@@ -170,11 +185,9 @@ def _functions_in(heuristic: Any) -> list[str]:
     return list(filter(usercode.is_reference, names))
 
 
-def _uses(variant: Variant, key: str) -> bool:
-    return key in ALGORITHMS[variant.algorithm].settings or getattr(variant, key) is not None
-
-
 class _Planner:
+    """Builds a plan's parts from one combination of values at a time."""
+
     def __init__(self, config: Config, loader: Loader) -> None:
         self.config, self.loader, self.size = config, loader, 0
         self.first: dict[str, Any] = {}
@@ -184,9 +197,7 @@ class _Planner:
         self._entries: dict[tuple[str, str], Entry] = {}
         self._loaded: dict[str, list[tuple[InstanceSet, list[Problem]]]] = {}
         self._compared: set[str] = set()
-        self._used: set[tuple[str, str]] = set()
-        self._unused: dict[tuple[str, str], str] = {}  # with the reason
-        self._is_taken: dict[str, bool] = {}  # of the keys offered to algorithms and heuristics
+        self._usage = Usage(config)
 
     def add(self, chosen: dict[str, Any], influential: list[str]) -> None:
         if not self.first:
@@ -216,7 +227,7 @@ class _Planner:
         for name in _references(config, but=key):
             self.loader.try_module(name)
         request = self._request(chosen, config)
-        limits = variants.limits_of(**config["limits"])
+        limits = limits_of(**config["limits"])
         indices = instances.select(config["instances"])
         instances.limit_making(self.loader.seconds, limits.memory_mb)
         try:
@@ -226,14 +237,12 @@ class _Planner:
                 found = [(request.fit(samples), None)]
         except Incompatible as incompatibility:
             self.notes[f"Left out on {problem}: {incompatibility}"] = None
-            self._unused |= {
-                (key, str(value)): str(incompatibility) for key, value in chosen.items()
-            }
+            self._usage.note_left_out(chosen, str(incompatibility))
             return
         # A file that cannot be run says nothing of which keys are in use.
         working = [fit for fit, submission in found if not (submission and submission.error)]
         for not_taken in [fit.not_taken for fit in working] or [{}]:
-            self._note_use(chosen, request, not_taken)
+            self._usage.note(chosen, request, not_taken)
         for fit, submission in found:
             self._enter(instances, Entry(fit.variant, limits, indices, submission))
 
@@ -254,23 +263,6 @@ class _Planner:
             preset.own if preset.is_users_algorithm else None,
         )
 
-    def _note_use(
-        self, chosen: dict[str, Any], request: Request, not_taken: dict[str, str]
-    ) -> None:
-        offered = [f"heuristic.{name}" for name in request.offered]
-        if request.preset_keys is not None:
-            offered += [f"algorithm.{name}" for name in request.options]
-        for key in offered:
-            self._is_taken[key] = self._is_taken.get(key, False) or key not in not_taken
-        for key, value in chosen.items():
-            if key in not_taken:
-                self._unused[key, str(value)] = not_taken[key]
-            elif self.config.takes(chosen, key):
-                self._used.add((key, str(value)))
-            else:
-                group = key.partition(".")[0]
-                self._unused[key, str(value)] = f"{group}={chosen[group]} has no such key"
-
     def choose_reference(self) -> None:
         """Give `reference.heuristic` to the problems that it fits. The others are proved as usual."""
         if (heuristic := self.first["reference"]["heuristic"]) is None:
@@ -289,28 +281,11 @@ class _Planner:
         self.notes |= {f"Not used on {label}: {why}": None for label, why in refusals.items()}
 
     def check_every_value_fits(self) -> None:
-        unused = {pair: reason for pair, reason in self._unused.items() if pair not in self._used}
-        if not self.parts:
-            raise InputError(next(iter(unused.values())))
-        for (key, value), reason in unused.items():
-            if key in self.config.must_fit:
-                raise InputError(f"{key}={value} fits nowhere in this sweep: {reason}")
+        """Raises if a value that the user gave is used by no run, and adds notes on unused keys."""
+        self._usage.refuse_unused(has_runs=bool(self.parts))
         planned = [entry.variant for entry in self._entries.values()]
-        # A file's key may be meant for an algorithm that is not in this sweep, or be misspelled.
-        idle = {key for key, is_taken in self._is_taken.items() if not is_taken}
-        idle = idle and idle - {*keys.shipped(), *(key for key, _ in self._used)}
-        for key in self.config.must_fit & set(SETTINGS):
-            if not any(_uses(variant, key) for variant in planned):
-                idle.add(key)
-        for key in sorted(idle):
-            user = "heuristic" if keys.is_heuristic_parameter(key) else "algorithm"
-            self.notes[f"No {user} here uses {key}"] = None
-        is_seed_idle = all(variant.seed is None for variant in planned)
-        if is_seed_idle and "seed" in self.config.must_fit - self.config.interpolated:
-            self.notes["No run here uses seed. For other instances, set problem.seed"] = None
         is_seeded = any("seed" in part.instances.options for part in self.parts.values())
-        if not is_seeded and any(key == "problem.seed" for key, _ in self._used):
-            self.notes["No problem here uses problem.seed, since all instances are given"] = None
+        self.notes |= dict.fromkeys(self._usage.notes(planned, is_seeded))
 
     def _check_sweep_wide(self, chosen: dict[str, Any], influential: list[str]) -> None:
         """An interpolation or a preset could give such a key, as `name`, a second value."""
@@ -329,13 +304,11 @@ class _Planner:
                     "Give it one value, or run one command for each"
                 )
 
-    def _set_up_loader(self, wide: dict[str, Any]) -> None:
-        limits = variants.limits_of(**wide["limits"])
-        self.loader.seconds = variants.seconds_for_loading(
-            wide["loading"]["seconds"], limits.seconds
-        )
-        match wide["ray"]["runtime_env"]:
-            case {"env_vars": dict(variables)} if str(wide["workers"]) != "0":
+    def _set_up_loader(self, settings: dict[str, Any]) -> None:
+        limits = limits_of(**settings["limits"])
+        self.loader.seconds = seconds_for_loading(settings["loading"]["seconds"], limits.seconds)
+        match settings["ray"]["runtime_env"]:
+            case {"env_vars": dict(variables)} if str(settings["workers"]) != "0":
                 self.loader.environment = {str(k): str(v) for k, v in variables.items()}
 
     def _load(self, options: dict[str, Any]) -> list[tuple[InstanceSet, list[Problem]]]:

@@ -35,6 +35,8 @@ _work: Work
 
 
 class Kind(enum.Enum):
+    """How a stored row is checked: by its solution, its h_start, a new search, or a new proof."""
+
     REPLAY = enum.auto()
     ESTIMATE = enum.auto()
     RERUN = enum.auto()
@@ -42,6 +44,8 @@ class Kind(enum.Enum):
 
 
 class Probe(NamedTuple):
+    """One check of one stored row."""
+
     kind: Kind
     code: frozenset[str]  # the parts of the user's code that it tests
     run: Run
@@ -49,6 +53,8 @@ class Probe(NamedTuple):
 
 
 class Difference(NamedTuple):
+    """How today's code disagrees with a stored row."""
+
     words: str
     detail: str = ""  # what else was seen; it tells random code from changed code
     is_exception: bool = False

@@ -38,14 +38,17 @@ _REPEATABLE = Status.SOLVED, Status.UNSOLVABLE, Status.GAVE_UP, Status.NODE_LIMI
 
 @dataclass
 class Findings:
+    """Which of the user's code no longer gives the stored rows, and what to tell the user."""
+
     changed: set[frozenset[str]] = field(default_factory=set)  # each is as `code_of` gives it
     notes: dict[str, None] = field(default_factory=dict)
 
-    def condemn(self, code: frozenset[str]) -> bool:
+    def outdates(self, code: frozenset[str]) -> bool:
         """Whether rows that involve all of this code must be done again."""
         return any(changed <= code for changed in self.changed)
 
     def note_unchecked(self, reason: str) -> None:
+        """Tell the user why some rows could not be checked."""
         self.notes[f"Some stored rows could not be checked on this machine: {reason}"] = None
 
 
@@ -75,7 +78,7 @@ def recheck(
     has_searched = rows["expanded"].notna() | rows["status"].isin(_REPEATABLE)
     rows = rows[rows["run_id"].isin(kept) & has_searched].sample(frac=1)
     rows = rows.drop_duplicates(["problem", "instance", "variant"])  # one repeat stands for all
-    check = _Check(plan, bundle, _patience(rows))
+    check = _Check(plan, bundle, _timeout(rows))
     queues = _quick_probes(plan, rows, kept), _search_probes(plan, rows, kept)
     try:
         check.run([list(queue) for queue in queues])
@@ -84,8 +87,8 @@ def recheck(
     return check.findings
 
 
-def _patience(rows: Any) -> float:
-    """After how long a probe is stuck. The first call of a function may well build a table."""
+def _timeout(rows: Any) -> float:
+    """The seconds after which a probe is stuck. The first call of a function may well build a table."""
     slowest = max(rows["seconds"] + rows["setup_seconds"].fillna(0), default=0)
     limit = max(rows["limit_seconds"].fillna(math.inf), default=0)
     return float(min(15 + 2 * slowest, 5 + limit))
@@ -133,7 +136,7 @@ def _in_turns(rows: Any, most: int) -> list[dict[str, Any]]:
 
 
 def _suspects(plan: Plan, run: Run) -> tuple[frozenset[str], frozenset[str]]:
-    """The code to blame if the run's problem differs, and if its search does."""
+    """The code that must have changed if the run's problem differs, and if its search does."""
     part = plan.parts[run[0]]
     problems = code_of(part)
     if run[2] == UNPLANNED:
@@ -142,9 +145,9 @@ def _suspects(plan: Plan, run: Run) -> tuple[frozenset[str], frozenset[str]]:
 
 
 class _Check:
-    def __init__(self, plan: Plan, bundle: Bundle, patience: float) -> None:
+    def __init__(self, plan: Plan, bundle: Bundle, timeout: float) -> None:
         self.findings = Findings()
-        self._patience, self._loading_seconds = patience, plan.loading_seconds
+        self._timeout, self._loading_seconds = timeout, plan.loading_seconds
         self._environment = plan.environment
         # Workers may have packages, files and variables that the driver lacks.
         self._workers_differ = bool(plan.address or plan.runtime_env or cluster.is_running())
@@ -164,7 +167,7 @@ class _Check:
         self, queues: list[list[Probe]], seconds: float, hash_seed: int
     ) -> list[tuple[Probe, Difference]]:
         """The differences that came out the same at every try in one process."""
-        queues = [[p for p in queue if not self.findings.condemn(p.code)] for queue in queues]
+        queues = [[p for p in queue if not self.findings.outdates(p.code)] for queue in queues]
         if not any(queues):
             return []
         found, probe = [], None
@@ -172,7 +175,7 @@ class _Check:
             try:
                 for queue in queues:
                     for n, difference in trial.stream(
-                        self._patience, probes.examine, queue, seconds
+                        self._timeout, probes.examine, queue, seconds
                     ):
                         probe = queue[n]
                         if difference == RANDOM:
@@ -195,7 +198,7 @@ class _Check:
             yield trial
 
     def _note_changed(self, probe: Probe, words: str) -> None:
-        if not self.findings.condemn(probe.code):
+        if not self.findings.outdates(probe.code):
             self.findings.changed.add(probe.code)
             row = probe.row
             note = (
@@ -205,7 +208,7 @@ class _Check:
             self.findings.notes[note] = None
 
     def _note_random(self, probe: Probe) -> None:
-        if not self.findings.condemn(probe.code):
+        if not self.findings.outdates(probe.code):
             note = (
                 f"{' with '.join(sorted(probe.code))} does not give the same results each time, "
                 "so a change that is not in its files may go unnoticed."

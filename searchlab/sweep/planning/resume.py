@@ -30,8 +30,8 @@ _LIMIT_OF = {"time_limit": "seconds", "memory_limit": "memory_mb", "node_limit":
 _COLUMNS = "problem instance run_id status instance_digest code_digest optimal_cost optimal_length"
 
 
-class Standing:
-    """Where one part of the plan stands."""
+class PartProgress:
+    """Which runs of one part of the plan are still to do, and which of its optima are known."""
 
     def __init__(self, part: Part, bundle: Bundle, repeats: int) -> None:
         self.part, instances = part, part.instances
@@ -62,6 +62,7 @@ class Standing:
             self.costs[:] = self.lengths[:] = instances.proved[: len(instances)]
 
     def instance_digest(self, index: int) -> str:
+        """A digest that changes when the instance does, or the user's code that makes it."""
         return identity.short_digest(self._code + self.part.instances.fingerprint(index))
 
 
@@ -79,7 +80,9 @@ def _code_digest(entry: Entry, offered: Mapping[str, Heuristic], bundle: Bundle)
 
 @dataclass
 class Resumption:
-    standings: list[Standing]
+    """What becomes of a folder's stored rows, and what is left to run."""
+
+    by_part: list[PartProgress]
     data_files: DataFiles
     withdrawn: dict[proofs.Instance, str]  # optima, each with the heuristic that it rested on
     stale: list[str] = field(default_factory=list)  # the run ids of rows to move away
@@ -87,22 +90,23 @@ class Resumption:
 
     @property
     def to_do(self) -> int:
-        return sum(int(flags.sum()) for standing in self.standings for flags in standing.to_do)
+        """The number of runs that are left."""
+        return sum(int(flags.sum()) for progress in self.by_part for flags in progress.to_do)
 
 
 def resume(plan: Plan, bundle: Bundle, observer: Observer) -> Resumption:
     """What is left to run, and which rows must go. It changes nothing in the folder."""
-    standings = [Standing(part, bundle, plan.repeats) for part in plan.parts]
+    by_part = [PartProgress(part, bundle, plan.repeats) for part in plan.parts]
     data_files = DataFiles(plan.folder, bundle)
     for code, name in data_files.changed:
         observer.noticed(f"{name} has changed, so the runs of {code} are done again.")
-    withdrawn = _outdated_optima(plan.folder, standings, data_files)
+    withdrawn = _outdated_optima(plan.folder, by_part, data_files)
     for heuristic, count in Counter(withdrawn.values()).items():
         observer.noticed(
             f"The optimal costs of {counted(count, 'instance')} relied on {heuristic}, which has "
             "changed or is no longer reference.heuristic, so they must be proved again."
         )
-    resumption = _compare(plan, Resumption(standings, data_files, withdrawn), Findings())
+    resumption = _compare(plan, Resumption(by_part, data_files, withdrawn), Findings())
     if not resumption.to_check:
         return resumption
     observer.preparing(-1, "checking that your code still gives the stored rows", None)
@@ -112,22 +116,22 @@ def resume(plan: Plan, bundle: Bundle, observer: Observer) -> Resumption:
         observer.noticed(note)
     if not findings.changed:
         return resumption
-    standings = [Standing(part, bundle, plan.repeats) for part in plan.parts]
-    return _compare(plan, Resumption(standings, data_files, withdrawn), findings)
+    by_part = [PartProgress(part, bundle, plan.repeats) for part in plan.parts]
+    return _compare(plan, Resumption(by_part, data_files, withdrawn), findings)
 
 
 def _outdated_optima(
-    folder: Folder, standings: list[Standing], data_files: DataFiles
+    folder: Folder, by_part: list[PartProgress], data_files: DataFiles
 ) -> dict[proofs.Instance, str]:
-    by_label = {standing.part.instances.label: standing for standing in standings}
+    by_label = {progress.part.instances.label: progress for progress in by_part}
 
     def planned(instance: proofs.Instance) -> proofs.Reference | None:
-        standing = by_label.get(instance[0])
-        if standing and (index := standing.part.instances.index(instance[1])) is not None:
-            return standing.reference if standing.planned[index] else None
+        progress = by_label.get(instance[0])
+        if progress and (index := progress.part.instances.index(instance[1])) is not None:
+            return progress.reference if progress.planned[index] else None
         return None
 
-    digests = {standing.reference.heuristic: standing.reference.digest for standing in standings}
+    digests = {progress.reference.heuristic: progress.reference.digest for progress in by_part}
     return proofs.outdated(
         folder,
         planned,
@@ -138,8 +142,8 @@ def _outdated_optima(
 
 def _compare(plan: Plan, resumption: Resumption, findings: Findings) -> Resumption:
     """Go through the stored rows, and enter in `resumption` what becomes of each."""
-    standings, data_files = resumption.standings, resumption.data_files
-    parts = {standing.part.instances.label: n for n, standing in enumerate(standings)}
+    by_part, data_files = resumption.by_part, resumption.data_files
+    parts = {progress.part.instances.label: n for n, progress in enumerate(by_part)}
     limits = [f"limit_{name}" for name in _LIMIT_OF.values()]
     columns = [*_COLUMNS.split(), "variant", "repeat", *limits]
     for path in reading.parts(plan.folder):
@@ -149,48 +153,48 @@ def _compare(plan: Plan, resumption: Resumption, findings: Findings) -> Resumpti
             if data_files.changed and data_files.outdates(row["problem"], row["variant"]):
                 resumption.stale.append(row["run_id"])
             elif (part := parts.get(row["problem"])) is not None:
-                standing = standings[part]
-                entry = standing.entry_by_label.get(row["variant"])
-                code = standing.users_code[entry]
-                if (code and findings.condemn(code)) or not _keep(row, standing, entry):
+                progress = by_part[part]
+                entry = progress.entry_by_label.get(row["variant"])
+                code = progress.users_code[entry]
+                if (code and findings.outdates(code)) or not _keep(row, progress, entry):
                     resumption.stale.append(row["run_id"])
-                elif code and (index := standing.part.instances.index(row["instance"])) is not None:
+                elif code and (index := progress.part.instances.index(row["instance"])) is not None:
                     # The check loads all code into one process, so it leaves submissions out.
-                    if entry is None or standing.part.entries[entry].submission:
+                    if entry is None or progress.part.entries[entry].submission:
                         entry = UNPLANNED
-                    if entry != UNPLANNED or standing.users_code[None]:
+                    if entry != UNPLANNED or progress.users_code[None]:
                         resumption.to_check[row["run_id"]] = part, index, entry
     unchanged = {
-        label: standings[part]
+        label: by_part[part]
         for label, part in parts.items()
-        if not findings.condemn(standings[part].users_code[None])
+        if not findings.outdates(by_part[part].users_code[None])
         and not (
             data_files.changed
-            and data_files.outdates(label, standings[part].reference.heuristic or "")
+            and data_files.outdates(label, by_part[part].reference.heuristic or "")
         )
     }
     _read_unproved(plan.folder, unchanged, plan.reference_seconds)
     return resumption
 
 
-def _keep(row: dict[str, Any], standing: Standing, entry: int | None) -> bool:
-    """Whether a stored row stays. If it does, `standing` takes note of it."""
-    instances = standing.part.instances
+def _keep(row: dict[str, Any], progress: PartProgress, entry: int | None) -> bool:
+    """Whether a stored row stays. If it does, `progress` takes note of it."""
+    instances = progress.part.instances
     if (index := instances.index(row["instance"])) is None:
         return instances.generated or instances.shortened  # else it has gone from its file
-    if row["instance_digest"] != standing.instance_digest(index):
+    if row["instance_digest"] != progress.instance_digest(index):
         return False
     if row["optimal_cost"] is not None:
-        standing.costs[index], standing.lengths[index] = row["optimal_cost"], row["optimal_length"]
+        progress.costs[index], progress.lengths[index] = row["optimal_cost"], row["optimal_length"]
     if entry is None:  # a file that has been fixed may have parameters, and so another label
         is_not_run = row["code_digest"].startswith(_NOT_RUN)
-        return not (is_not_run and any(name in row["variant"] for name in standing.submitted))
-    if row["code_digest"] != standing.code_digests[entry]:
+        return not (is_not_run and any(name in row["variant"] for name in progress.submitted))
+    if row["code_digest"] != progress.code_digests[entry]:
         return False
-    if standing.wanted[entry][index] and _deserves_another_try(row, standing.part.entries[entry]):
+    if progress.wanted[entry][index] and _deserves_another_try(row, progress.part.entries[entry]):
         return False
-    if row["repeat"] <= standing.to_do[entry].shape[1]:
-        standing.to_do[entry][index, row["repeat"] - 1] = False
+    if row["repeat"] <= progress.to_do[entry].shape[1]:
+        progress.to_do[entry][index, row["repeat"] - 1] = False
     return True
 
 
@@ -209,10 +213,12 @@ def _is_more(now: float | None, before: float | None) -> bool:
     return before is not None and (now is None or now > before)
 
 
-def _read_unproved(folder: Folder, by_label: dict[str, Standing], seconds: float | None) -> None:
+def _read_unproved(
+    folder: Folder, by_label: dict[str, PartProgress], seconds: float | None
+) -> None:
     for tried in read_log(folder, UNPROVED_LOG):
-        standing = by_label.get(tried["problem"])
-        if standing and (index := standing.part.instances.index(tried["instance"])) is not None:
-            same = tried["instance_digest"] == standing.instance_digest(index)
-            same &= tried.get("reference") == standing.reference.digest
-            standing.unproved[index] |= same and not _is_more(seconds, tried["seconds"])
+        progress = by_label.get(tried["problem"])
+        if progress and (index := progress.part.instances.index(tried["instance"])) is not None:
+            same = tried["instance_digest"] == progress.instance_digest(index)
+            same &= tried.get("reference") == progress.reference.digest
+            progress.unproved[index] |= same and not _is_more(seconds, tried["seconds"])

@@ -17,9 +17,9 @@ from searchlab.problems import formulas
 from searchlab.problems.problem import Problem
 from searchlab.solving import variants
 from searchlab.sweep.planning.bundle import Bundle
-from searchlab.sweep.planning.fitting import Fit, Request
 from searchlab.sweep.planning.fork import Fork
 from searchlab.sweep.planning.loading import Loader
+from searchlab.sweep.planning.request import Fit, Request
 from searchlab.sweep.planning.trial import Failed
 from searchlab.wording import visible
 
@@ -29,6 +29,8 @@ _FORM = "A pattern has the form homework/*.py:h, and cannot be part of a sum or 
 
 @dataclass
 class Submission:
+    """One file that a pattern matched, with the function's name, as in `homework/ada.py:h`."""
+
     reference: str
     error: str | None = None  # why it cannot be run
     code: Bundle | None = None  # its files, once it has been loaded

@@ -45,7 +45,10 @@ class OutOfTime(Stopped):
 
 
 class Trial:
-    """`environment` is added to the driver's. With `hash_seed` 0, strings hash as in a worker."""
+    """A child process that runs the user's code, and is killed if that hangs or fills the memory.
+
+    `environment` is added to the driver's. With `hash_seed` 0, strings hash as in a worker.
+    """
 
     def __init__(self, environment: Mapping[str, str], hash_seed: int = 0) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="searchlab-", dir=process.scratch)
@@ -158,9 +161,8 @@ class Trial:
 
     def _place(self) -> str:
         stack = (self.scratch / "stack").read_text(errors="replace")
-        stack = stack.partition(f'File "{__file__}"')[
-            0
-        ]  # a fork has its parent's calls below these
+        # In a fork, the frames below this file's are those of its parent.
+        stack = stack.partition(f'File "{__file__}"')[0]
         for file, line in re.findall(r'File "(.*)", line (\d+)', stack):
             if usercode.is_users(file):
                 # The dump spells other letters than ASCII as escapes.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from searchlab.engine.declaration import Variant
 from searchlab.errors import InputError
 from searchlab.problems.problem import Problem
-from searchlab.solving import variants
+from searchlab.solving import fitting, variants
 
 
 class Incompatible(InputError):
@@ -15,12 +15,16 @@ class Incompatible(InputError):
 
 
 class Fit(NamedTuple):
+    """A variant that fits its problem."""
+
     variant: Variant
     not_taken: dict[str, str]  # the keys that it has no use for, each with the reason
 
 
 @dataclass(frozen=True)
 class Request:
+    """The settings of one variant as the user gave them, before they are checked."""
+
     options: dict[str, Any]  # the keys under `algorithm`
     settings: dict[str, Any]  # those of `variants.KEYS` that the user has set
     offered: dict[str, Any]  # the keys under `heuristic`
@@ -34,15 +38,15 @@ class Request:
         return replace(self, options=self.options | {key: function})
 
     def fit(self, samples: Sequence[Problem]) -> Fit:
-        """Raises `Incompatible` unless it fits all the samples."""
+        """The variant for these settings. Raises `Incompatible` unless it fits all the samples."""
         not_taken = self._options_not_taken()
         options = {k: v for k, v in self.options.items() if f"algorithm.{k}" not in not_taken}
         variant = variants.variant_of(options, self.settings)
         try:
-            variant = [variants.fitted(variant, sample, self.offered) for sample in samples][0]
+            variant = [fitting.fitted(variant, sample, self.offered) for sample in samples][0]
         except InputError as error:
             raise Incompatible(str(error)) from None
-        return Fit(variant, not_taken | variants.not_taken(variant, self.offered))
+        return Fit(variant, not_taken | fitting.not_taken(variant, self.offered))
 
     def _options_not_taken(self) -> dict[str, str]:
         if self.preset_keys is None:
