@@ -76,6 +76,18 @@ def of_problems(comparisons: list[Comparison]) -> Findings:
         yield "Significance", f"{' '.join(sentences)} Each problem's section says which."
 
 
+def of_coverage(table: DataFrame) -> Findings:
+    """From the table of `coverage`: the variants that solved most, over all the problems."""
+    totals = table.groupby("variant", observed=True)[["solved", "runs"]].sum()
+    totals = totals.sort_values("solved", ascending=False, kind="stable")
+    counts = [
+        f"“{variant}” solved {solved:,} of its {counted(runs, 'run')}"
+        for variant, solved, runs in totals.head(MOST_VALUES).itertuples()
+    ]
+    rest = " The others solved no more." * (len(totals) > MOST_VALUES)
+    yield "Coverage", f"Over all problems, {_joined(counts)}.{rest}"
+
+
 def of_parameter(table: DataFrame, measure: str, average: str) -> Findings:
     """From the table of `across`: how the best-ranked variant fares in the first group."""
     table = table[table["group"] == table["group"].iloc[0]].dropna(subset="rank")

@@ -68,17 +68,21 @@ def of_several(runs: DataFrame, comparisons: list[Comparison], notices: DataFram
         is_whole = across["problem"].nunique() == ranked["problem"].nunique()
         pictures.insert(0 if is_whole else len(pictures), picture)
         sentences[:0] = conclusions.of_parameter(across, measure, average) if is_whole else ()
+    if has_failures := not runs["answered"].all():
+        sentences[:0] = conclusions.of_coverage(tables.coverage(runs))
     opening = Part("Findings", "", pictures[:1], sentences)
     others = {picture.name: [picture] for picture in pictures[1:]}
     if len(across):
         exhibits = [*others.get("across", []), *_across_tables(across, measure, average)]
         method = "Problems that differ in one parameter, with the averages of each one's ranking."
         parts.insert(0, Part(f"Across {across['parameter'].iloc[0]}", method, exhibits))
+    parts.insert(0 if has_failures else len(parts), _coverage_part(runs))
     if len(notices):
         every = table("notices", notices, hide=["fault"])
         parts.append(Part("Notices", "Each is repeated beside its problem.", [every]))
-    exhibits = [*others.get("means", []), *_side_by_side(runs, ranked, measure, average)]
-    parts.append(Part("Side by side", "Nothing is pooled across problems.", exhibits))
+    if len(ranked):
+        exhibits = [*others.get("means", []), _side_by_side(ranked, measure, average)]
+        parts.append(Part("Side by side", "Nothing is pooled across problems.", exhibits))
     about = f"{count:,} problems · {facts(runs)}"
     return [Section("Findings", about, [opening], _faults(notices)), Section("Overview", "", parts)]
 
@@ -117,16 +121,19 @@ def _across_tables(across: DataFrame, measure: str, average: str) -> Iterator[Ta
         yield crossed(name, own, visible(own["parameter"].iloc[0]), keys, texts, caption=caption)
 
 
-def _side_by_side(
-    runs: DataFrame, ranked: DataFrame, measure: str, average: str
-) -> Iterator[Table]:
-    if len(ranked):
-        keys, texts = formats.cells(ranked, "problem"), formats.measured(ranked[average], measure)
-        caption = f"The {_described(measure, average)}, as in each problem's ranking."
-        yield crossed("means", ranked, "problem", keys, texts, caption=caption)
+def _side_by_side(ranked: DataFrame, measure: str, average: str) -> Table:
+    keys, texts = formats.cells(ranked, "problem"), formats.measured(ranked[average], measure)
+    caption = f"The {_described(measure, average)}, as in each problem's ranking."
+    return crossed("means", ranked, "problem", keys, texts, caption=caption)
+
+
+def _coverage_part(runs: DataFrame) -> Part:
     covered = tables.coverage(runs)
-    keys, *texts_of = (formats.cells(covered, name) for name in ("problem", "solved", "runs"))
-    yield crossed("coverage", covered, "problem", keys, *texts_of, caption="Solved (runs).")
+    keys, *texts = (formats.cells(covered, name) for name in ("problem", "solved", "runs"))
+    counts = crossed("coverage", covered, "problem", keys, *texts, caption="Solved (runs).")
+    return Part(
+        "Coverage by problem", "A cell is empty if the variant was not run there.", [counts]
+    )
 
 
 def _described(measure: str, average: str) -> str:

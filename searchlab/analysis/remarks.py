@@ -77,7 +77,7 @@ def _unequal_instances(runs: DataFrame) -> Remarks:
         elif len(aside := own.loc[~own["compared"], "variant"]):
             yield problem, (
                 "Set aside from the means, for solving too few of the instances that the others "
-                f"solved: {listed(aside)}. The ranking and the paired tests still count them."
+                f"solved: {listed(aside)}. The paired tests still count them."
             )  # fmt: skip
         if 0 < (common := own["common"].max()) <= instances[problem] / 2:
             yield problem, (

@@ -14,6 +14,7 @@ from searchlab.analysis.runs import tidy
 from searchlab.cli import FAILED
 from searchlab.cli.printing import say
 from searchlab.engine.runtime.machine import cores
+from searchlab.errors import InputError
 from searchlab.rows.folder import folder_at
 from searchlab.rows.reading import read_folders
 from searchlab.wording import counted
@@ -28,7 +29,10 @@ def main(arguments: Namespace) -> int:
     first = folders[0]
     usual = first / "_report" if isinstance(first, Path) else f"{first.name}-report"
     out = report_folder(arguments.out or usual)
-    runs = tidy(labelled(read_folders(*folders), dict(arguments.label)), arguments.measure)
+    labels = dict(arguments.label)
+    for variant in (name for name, label in arguments.label if labels[name] != label):
+        raise InputError(f"--label gives {variant!r} two names")
+    runs = tidy(labelled(read_folders(*folders), labels), arguments.measure)
     title = arguments.title or ", ".join(dict.fromkeys(path.resolve().name for path in folders))
     request = page.Request(out, title, arguments.measure, arguments.average, folders)
     index, notices = page.write_report(runs, request, _render)

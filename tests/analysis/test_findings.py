@@ -162,3 +162,17 @@ def test_a_variant_has_one_colour_in_every_figure():
 def test_the_classic_curves_have_the_lengths_of_the_runs(lengths):
     figure = analysis.branching_plot(frame(*(run("a", n, n**2, optimum=(n, n)) for n in lengths)))
     assert {f"L={n}" for n in lengths} <= {text.get_text() for text in figure.axes[0].texts}
+
+
+def test_a_report_on_several_problems_opens_with_their_coverage(here):
+    rows = [row | {"problem": "q", "run_id": f"q{n}"} for n, row in enumerate(CUT[2:])]
+    text = analysis.report(frame(*CUT, *rows), here / "out").read_text()
+    assert "“hard” solved 4 of its 4 runs and “easy” solved 1 of its 2 runs" in text
+    assert text.index("Coverage by problem") < text.index("Side by side")
+    (table,) = here.glob("out/tables/overview--coverage.tex")
+    assert "p & 1 (2) & 2 (2)" in table.read_text() and "q &  & 2 (2)" in table.read_text()
+
+
+def test_a_variant_takes_one_label(cli):
+    status, printed = cli("report", "r", "--label", "bfs", "A", "--label", "bfs", "B")
+    assert status == 2 and "two names" in printed
