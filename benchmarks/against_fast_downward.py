@@ -17,7 +17,7 @@ from timing import DATA, HERE, QUICK, SCRATCH, main, show, sized, sweep
 
 from searchlab import problems
 
-SECONDS, MANY_STATES = sized(2, 0.05), sized(100_000, 1)
+SECONDS, MANY_STATES = sized(2, 0.05), sized(50_000, 1)
 COURIERS = HERE.parent / "searchlab/problems/pddl/couriers"
 SEARCHES = {  # by heuristic: Fast Downward's search, and the same one here
     "zero": ("astar(const(0)", {"algorithm": "astar"}),
@@ -75,7 +75,10 @@ def planning():
     for heuristic, (theirs, ours) in sized(SEARCHES, {"hmax": SEARCHES["hmax"]}).items():
         blocks += [rival(theirs), ours | {"heuristic": heuristic, "limits.seconds": SECONDS}]
     (experiment := SCRATCH / "planning.yaml").write_text(yaml.safe_dump({"sweep": blocks}))
-    rows = sweep(f"experiment={experiment}", "problem=pddl", f"problem.file={translated()}")
+    tasks = "problem=pddl", f"problem.file={translated()}"
+    rows = sweep(
+        f"experiment={experiment}", *tasks, limits=()
+    )  # an override would replace the blocks'
     rows["domain"] = rows["problem"].str.rpartition("/")[2]
     rates, sizes = {}, {}
     for heuristic in rows["heuristic"].dropna().unique():
@@ -101,7 +104,7 @@ def planning():
     show("States evaluated a second, against Fast Downward", table)
     show(
         f"Bytes that the search adds for a state, from {MANY_STATES:,} states on",
-        [{"": heuristic, **row} for heuristic, row in sizes.items()],
+        [{"": heuristic, **row} for heuristic, row in sizes.items() if row["tasks"]],
     )
 
 

@@ -72,10 +72,10 @@ def command(*words):
     return [sys.executable, "-m", "searchlab", *map(str, words)]
 
 
-def sweep(*overrides):
+def sweep(*overrides, limits=("limits.seconds=null", "limits.memory_mb=null")):
     """The rows of `searchlab run` with one worker, which has the machine to itself as C does."""
     folder = new_folder()
-    usual = f"workers={sized(1, 0)} reference.seconds=0 limits.seconds=null limits.memory_mb=null"
+    usual = f"workers={sized(1, 0)} reference.seconds=0 {' '.join(limits)}"
     done = subprocess.run(
         command("run", *usual.split(), *overrides, f"out={folder}"), capture_output=True, text=True
     )

@@ -62,6 +62,7 @@ class Search(SearchGraph):
     def on(task: Task, run: Run, options: Options) -> Search:
         """A new search, of the subclass that suits the task and the options."""
         kind = _UnitStepSearch if task.unit_steps else Search
+        kind = _AnyStepSearch if task.space.compiles_once else kind
         is_usual = not options.tree and options.reopen == "always" and task.estimator.is_incremental
         if options.specialises and is_usual:
             kind = _with_default_options(
@@ -320,6 +321,16 @@ class _UnitStepSearch(Search):
     """Every move costs 1, so g need not be stored beside the depth."""
 
     has_unit_steps = True
+
+
+class _AnyStepSearch(Search):
+    """It looks at run time whether every move costs 1, so both kinds of task share its machine code."""
+
+    has_unit_steps: bool
+
+    def __init__(self, task: Task, run: Run, options: Options) -> None:
+        super().__init__(task, run, options)
+        self.has_unit_steps = task.unit_steps
 
 
 @functools.cache

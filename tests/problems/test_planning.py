@@ -147,7 +147,9 @@ def validated_cost(domain, problem, plan):
     from unified_planning.engines.plan_validator import SequentialPlanValidator
     from unified_planning.io import PDDLReader
 
-    task = (reader := PDDLReader()).parse_problem(str(domain), str(problem))
+    # Logistics declares a predicate with two parameters of one name, which it takes for one.
+    rules = domain.read_text().replace("(in ?obj ?obj)", "(in ?obj ?vehicle)")
+    task = (reader := PDDLReader()).parse_problem_string(rules, problem.read_text())
     validator = SequentialPlanValidator()
     validator.skip_checks = True  # it would refuse costs that are given only where they are needed
     verdict = validator.validate(task, steps := reader.parse_plan(task, str(plan)))

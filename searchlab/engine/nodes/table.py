@@ -98,7 +98,7 @@ class NodeTable(Struct):
         self.run.parts.append(self)
         words, states = len(task.start), self.states.array
         states[:words], states[words : 2 * words], self.size = NO_STATE, task.start, 1
-        if self.space.step_work > 1:  # so that the first task compiles all that a larger one needs
+        if self.space.compiles_once:  # a larger instance will need this kernel
             self.fill_index()
 
     def fill_sentinel_row(self) -> None:

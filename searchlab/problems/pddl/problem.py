@@ -96,6 +96,7 @@ class PlanningProblem(Problem):
         self.unpacked_size = self.packing.words
         costs = [operator.cost for operator in task.operators] or [1]
         self.cheapest_step, self.equal_costs = float(min(costs)), 0 < min(costs) == max(costs)
+        self.unit_steps = set(costs) == {1}
         self.typical_step = float(np.mean([cost for cost in costs if cost] or [1]))
         self.goal = self._named(task.goal)
 
@@ -145,7 +146,7 @@ class PlanningProblem(Problem):
 
     def plan(self, actions: list[str], cost: float) -> str:
         """The text of a plan file, as the competitions' validators read it."""
-        kind = "unit" if self.equal_costs and self.cheapest_step == 1 else "general"
+        kind = "unit" if self.unit_steps else "general"
         return "\n".join([*actions, f"; cost = {cost:.0f} ({kind} cost)\n"])
 
     def may_have_other_goals(self) -> bool:
@@ -174,7 +175,11 @@ class PlanningProblem(Problem):
         state, child, plan = self.encode(self.start), self.encode(self.start), []
         for number, step in enumerate(steps, 1):
             vectors = self._space, Words.of(state), Words.of(child)
-            moves = by_name[tuple(step.lower().split())]
+            if not (moves := by_name[tuple(step.lower().split())]):
+                raise ValueError(
+                    f"its action ({step}), number {number}, is not in the translated task. The "
+                    "translator leaves out the actions that cannot help to reach the goal"
+                )
             if not any(_step(*vectors, move) for move in moves):
                 raise ValueError(f"its action ({step}), number {number}, is not possible there")
             children, listed, _ = stepper.successors(state)
