@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pandas
@@ -11,6 +12,8 @@ from hypothesis import HealthCheck, settings
 
 from searchlab.algorithms import ALGORITHMS
 from searchlab.cli import main
+from searchlab.engine import running
+from searchlab.engine.compiling.kernels import interpreting, mode
 from searchlab.engine.problem_type import ProblemType
 from searchlab.rows.schema import COLUMNS
 
@@ -29,6 +32,38 @@ settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="also run the tests marked thorough")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("thorough") and not item.config.getoption("thorough"):
+        pytest.skip("it takes long; use --thorough")
+
+
+@pytest.fixture
+def fewer_kernels(monkeypatch):
+    """Tiny searches run the engine's source as Python, except those of A* and IDA*.
+
+    Each pair of an algorithm and a space takes seconds to compile. test_interpreted.py shows that
+    the counts are the same either way.
+    """
+    watched = running.execute_watched
+
+    def tiny_as_python(algorithm, task, variant, limits, watch):
+        if algorithm.name not in ("astar", "idastar", "jps", "python") and not mode.interprets:
+            brief = replace(
+                limits, expanded=400 if limits.expanded is None else min(limits.expanded, 400)
+            )
+            with interpreting():
+                ending = watched(algorithm, task, variant, brief, watch)
+            if ending[0]["status"] != "node_limit" or brief == limits:
+                return ending
+        return watched(algorithm, task, variant, limits, watch)
+
+    monkeypatch.setattr(running, "execute_watched", tiny_as_python)
 
 
 @pytest.fixture

@@ -28,6 +28,7 @@ def test_all_are_named():
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     "name",
     [pytest.param(n, marks=[pytest.mark.xdist_group("ray")] * (n in ON_RAY)) for n in TABLES],

@@ -18,7 +18,7 @@ def pip(*words):
     )
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.thorough)])
 def test_the_quickstart_runs(tmp_path, source):
     if not (ROOT / ".git").exists():
         pytest.skip("needs a git checkout")

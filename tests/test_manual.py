@@ -19,6 +19,7 @@ from searchlab.problems import HEURISTIC_NAMES
 from searchlab.rows.schema import COLUMNS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ON_RAY = "README", "getting-started", "other-programs", "planning"  # starting it takes seconds
 EXAMPLE_COMMANDS = [
     command
     for path in sorted((ROOT / "examples").glob("*.py"))
@@ -29,7 +30,7 @@ EXAMPLE_COMMANDS = [
 @pytest.mark.slow
 @pytest.mark.xdist_group("ray")
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
-def test_its_commands_run(path, cli, write, here, monkeypatch):
+def test_its_commands_run(path, cli, write, here, monkeypatch, fewer_kernels):
     monkeypatch.setattr(sys, "path", [str(here), *sys.path])
     for folder in ("examples", "benchmarks"):
         shutil.copytree(ROOT / folder, here / folder)
@@ -49,6 +50,12 @@ def test_its_commands_run(path, cli, write, here, monkeypatch):
             if program != "searchlab":  # it installs
                 assert line in (ROOT / ".ci/run").read_text().splitlines()
                 continue
+            if (
+                words[0] == "run"
+                and path.stem not in ON_RAY
+                and not re.search(r"workers|ray\.", line)
+            ):
+                words.append("workers=0")
             status, printed = cli(*words)
             assert status == ("# fails" in line), f"{line}\n{printed}"
 
@@ -61,7 +68,7 @@ def test_no_command_stands_where_no_test_would_run_it(path):
 
 
 @pytest.mark.parametrize("command", EXAMPLE_COMMANDS)
-def test_the_commands_in_the_examples_run(command, cli, here):
+def test_the_commands_in_the_examples_run(command, cli, here, fewer_kernels):
     shutil.copytree(ROOT / "examples", here / "examples")
     status, printed = cli(*shlex.split(command), "workers=0")
     assert status == 0 and "solved" in printed, printed

@@ -9,6 +9,7 @@ from conftest import ROOT
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_every_process_collects_the_same_tests():
     """No test's name may depend on the clock, an address or the order of a set."""
     command = [sys.executable, "-m", "pytest", "--collect-only", "-q", "-p", "no:cacheprovider"]

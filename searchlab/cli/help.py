@@ -102,4 +102,5 @@ FIRST_STEPS = """`searchlab COMMAND --help` explains a command and its main keys
 to begin:
   searchlab solve problem=romania trace=true
   searchlab run experiment=quickstart
-  searchlab report results/quickstart"""
+  searchlab report results/quickstart
+  searchlab run problem=korf100 instances=1-10 w=2,3,5 name=weights"""

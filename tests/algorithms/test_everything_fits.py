@@ -95,7 +95,7 @@ SAMPLES = {
 # algorithms run as Python, which is the same source.
 SMALL, COMPILED = (
     {"grid", "pancake", "hanoi", "tsp", "queens", "pddl"},
-    {"astar", "idastar", "mm", "ees", "jps"},
+    {"astar", "idastar", "jps"},
 )
 SLOW_TO_BUILD = {("pdb", 25), ("pdb_large", 25)}
 
@@ -113,7 +113,7 @@ def test_every_domain_and_algorithm_has_its_sample_and_its_yaml():
 
 @pytest.mark.parametrize("name", [name for name in ALGORITHMS if name != "command"])
 @pytest.mark.parametrize("kind", DOMAINS)
-def test_it_solves_and_keeps_its_bound(write, monkeypatch, kind, name):
+def test_it_solves_and_keeps_its_bound(write, monkeypatch, fewer_kernels, kind, name):
     write("a.map", "\n".join(ROWS))
     write("e.csv", "from,to,cost\na,b,0.2\nb,c,0.3\na,c,0.9\nc,a,0.4")
     write("c.csv", "node,x,y\na,0,0\nb,10,5\nc,20,0")
@@ -127,7 +127,8 @@ def test_it_solves_and_keeps_its_bound(write, monkeypatch, kind, name):
     ):
         if (heuristic, len(keys.get("start", ()))) in SLOW_TO_BUILD:
             continue
-        is_interpreted = (kind in SMALL or "costs" in keys) and name not in COMPILED
+        is_wide = keys.get("start") == WIDE and heuristic not in ("zero", "sequence", None)
+        is_interpreted = (kind in SMALL or "costs" in keys or is_wide) and name not in COMPILED
         monkeypatch.setattr(
             kernels, "interpreting", always_python if is_interpreted else interpreting
         )

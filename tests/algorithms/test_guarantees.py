@@ -90,7 +90,7 @@ def test_the_random_graphs_have_every_kind_of_case():
         ("bae", {}, 1), ("bae", {"heuristic": "pdb"}, None),
     ],
 )  # fmt: skip
-def test_bound(name, keys, bound):
+def test_bound(name, keys, bound, fewer_kernels):
     assert solve("tiles", name, start="1 2 0 3 4 5 6 7 8", **keys).bound == bound
 
 

@@ -63,7 +63,7 @@ def test_tiles_with_costs(name):
 
 @pytest.mark.parametrize("form", [Stairs, CompiledStairs])
 @pytest.mark.parametrize("name", BY_D)
-def test_a_users_problem(name, form):
+def test_a_users_problem(name, form, fewer_kernels):
     class Unaware(Stairs):
         moves_to_go = Stairs.heuristic
 

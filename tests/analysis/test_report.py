@@ -149,7 +149,7 @@ GAME = [run(name, i, 30 + i, optimum=None, **GAME_COLUMNS) for name in "ab" for 
         (AWKWARD["no lengths"], "Ranking Nodes Coverage Optimality Cactus Pair Paired By"),
         (
             AWKWARD["apart"],
-            "Problems Notices Side Ranking Nodes Coverage Optimality Predicted The Cactus By Coverage By",
+            "Coverage Problems Notices Side Ranking Nodes Coverage Optimality Predicted The Cactus By Coverage By",
         ),
         (GAME, "Ranking Nodes Coverage Values The Cactus Pair Paired By"),
     ],

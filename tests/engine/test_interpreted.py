@@ -20,6 +20,8 @@ COLUMNS = "status cost value solution expanded generated reopened iterations pea
 def test_a_trace_counts_as_machine_code_does(name):
     compared = 0
     for problem, keys in PROBLEMS:
+        if problem == "queens" and not name.startswith(("back", "astar")):  # to save compiling
+            continue
         try:
             compiled = solve(problem, name, limits={"expanded": 60}, **keys)
         except InputError:

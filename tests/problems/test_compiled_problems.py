@@ -79,7 +79,7 @@ def test_the_mark_changes_no_count(algorithm):
 
 
 @pytest.mark.parametrize("algorithm", sorted(set(PATH_ALGORITHMS) - {"python"}))
-def test_every_algorithm_takes_a_marked_class(algorithm):
+def test_every_algorithm_takes_a_marked_class(algorithm, fewer_kernels):
     result = solve(marked(Roads)(1), algorithm, limits={"expanded": 2000})
     assert outcome(result) == outcome(solve(Roads(1), algorithm, limits={"expanded": 2000}))
     assert result.expanded

@@ -300,7 +300,7 @@ def random_terrain(write, kind, moves, side):
 @pytest.mark.xdist_group("terrain")  # or one process would only wait for what the other compiles
 @pytest.mark.parametrize("moves", [4, 8])
 @pytest.mark.parametrize("kind", COSTS)
-def test_every_promised_optimum_is_that_of_networkx(write, kind, moves):
+def test_every_promised_optimum_is_that_of_networkx(write, fewer_kernels, kind, moves):
     rng, keys, graph = random_terrain(write, kind, moves, side=4)
     names = [*estimates_for(kind, moves), "perfect", "zero"]
     mainland, optimal = sorted(max(networkx.strongly_connected_components(graph), key=len)), set()

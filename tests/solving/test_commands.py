@@ -267,7 +267,7 @@ def test_runs_are_done_again_when_the_program_its_script_or_its_patterns_change(
 
 def test_a_node_that_lacks_the_program_gets_a_copy(script, here, tmp_path_factory, monkeypatch):
     solver, bundle = script(printing({"cost": 2})), Bundle()
-    bundle.code_digest(variants(f"algorithm.command={solver}")[0], {})
+    bundle.code_digest(variants(f"algorithm.command={solver}")[0], {}, {})
     (here / solver).unlink()
     monkeypatch.setattr(usercode, "mirror", None)
     bundle.shipment.install(tmp_path_factory.mktemp("node"))

@@ -474,7 +474,7 @@ def test_in_a_merge_the_own_keys_win_and_then_the_earlier_mappings(mapping, merg
         ("r", ["report", "run"]),
         ("run problem=grid problem.m", ["problem.map=", "problem.moves="]),
         ("run algorithm=bfs,id", ["algorithm=bfs,idastar", "algorithm=bfs,iddfs"]),
-        ("run -cd more +experiment=p", ["+experiment=paper/x"]),
+        ("run -cd more +experiment=pa", ["+experiment=paper/x"]),
         ("audit heuristic=mis", ["heuristic=misplaced"]),
         ("solve problem.file=mo", ["problem.file=more/"]),
         ("solve --c", ["--cfg", "--config-dir"]),

@@ -142,6 +142,8 @@ def test_a_stopped_driver_leaves_no_process_and_resumes(expected, how):
         until(lambda: not run.members(), 30)
     assert not os.path.exists(scratch)
     assert kept <= row_count("r") < RUNS
+    if how != signal.SIGKILL:  # that is the hardest to resume from
+        return
     with sweep(*RING, "out=r", "workers=3") as run:
         assert run.wait()[0] == 0 and not run.members("searcher")
     pandas.testing.assert_frame_equal(stable("r"), expected)

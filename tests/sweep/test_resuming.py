@@ -198,7 +198,7 @@ def test_a_reader_always_sees_whole_files_and_no_row_twice(here, monkeypatch):
     assert len(pandas.read_parquet(here)) == 1500 and len(list(here.glob("*.parquet"))) == 8
 
 
-def test_the_stored_format_opens_whole_and_is_resumed(sweep):
+def test_the_stored_format_opens_whole_and_is_resumed(sweep, fewer_kernels):
     """If the counts of a run here change, raise its `revision` and add it to `recounted`."""
     recounted = ["mm"]
     shutil.copytree(ROOT / "tests/fixtures/format-1", "r")

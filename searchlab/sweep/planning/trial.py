@@ -194,6 +194,7 @@ def answer(connection: Connection, stack: int, parent: int) -> None:
     global _driver
     _driver = connection
     end_with(parent)
+    faulthandler.disable()  # in a fork it may count as enabled, although Ray has taken its signals
     faulthandler.enable(stack, c_stack=False)
     faulthandler.register(signal.SIGUSR1, stack, chain=True)
     with preparation.listening(lambda *news: connection.send((_PREPARING, news))):

@@ -93,7 +93,7 @@ class Watchdog:
         if frame and self._is_overdue(frame):
             # A bare `except:` would swallow the interrupt, so the user's next line raises it again.
             for users in _users_frames(frame):
-                users.f_trace = _interrupt_at_next_line
+                users.f_trace = _await_interrupt
             sys.settrace(lambda *event: None)
             raise _Interrupt
 
@@ -154,6 +154,11 @@ def _is_compiling(innermost: FrameType) -> bool:
 
 def _module(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__"))
+
+
+def _await_interrupt(frame: FrameType, event: str, argument: Any) -> Any:
+    """The interrupt may never arrive: Python drops one that is raised while it collects garbage."""
+    return _interrupt_at_next_line if event == "exception" else _await_interrupt
 
 
 def _interrupt_at_next_line(frame: FrameType, event: str, argument: Any) -> Any:
