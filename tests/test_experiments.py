@@ -19,7 +19,12 @@ def test_it_asks_a_question_and_runs(path, cli, fewer_kernels):
     assert presets.description(path).endswith("?")
     first = "instances=p02" if path.stem == "planning_weights" else "instances=1"
     status, printed = cli(
-        "run", f"experiment={path.stem}", first, "limits.expanded=100", "workers=0"
+        "run",
+        f"experiment={path.stem}",
+        first,
+        "limits.expanded=100",
+        "reference.seconds=0",
+        "workers=0",
     )
     assert status == 0 and "Left out" not in printed, printed
     assert pandas.read_parquet(f"results/{path.stem}").groupby(["problem", "variant"]).ngroups > 2

@@ -19,7 +19,7 @@ from searchlab.problems import HEURISTIC_NAMES
 from searchlab.rows.schema import COLUMNS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-ON_RAY = "README", "getting-started", "other-programs", "planning"  # starting it takes seconds
+ON_RAY = "getting-started", "other-programs"  # starting it takes seconds
 EXAMPLE_COMMANDS = [
     command
     for path in sorted((ROOT / "examples").glob("*.py"))

@@ -127,7 +127,10 @@ def test_infinite_estimates_go_last(name):
 
 
 @pytest.mark.parametrize("name", [*RULES, "awastar", "arastar"])
-@pytest.mark.parametrize(("problem", "keys"), [("tiles", {"size": "2x3"}), ("pancake", {})])
+@pytest.mark.parametrize(
+    ("problem", "keys"),
+    [("tiles", {"size": "2x3"}), pytest.param("pancake", {}, marks=pytest.mark.thorough)],
+)
 def test_from_every_state_of_a_small_space(name, problem, keys):
     goal = (0, 1, 2, 3, 4, 5)
     puzzle = oracle.Puzzle(goal, goal, 3)

@@ -52,8 +52,9 @@ CASES = [
 
 
 @pytest.mark.parametrize(("name", "keys"), VARIANTS, ids=str)
-def test_on_random_graphs(name, keys):
-    for problem, h, optimum, graph in CASES:
+def test_on_random_graphs(name, keys, pytestconfig):
+    is_full = not keys or pytestconfig.getoption("thorough")
+    for problem, h, optimum, graph in CASES if is_full else CASES[:60]:
         result = solve(graph, name, h, start=0, goal=8, **keys)
         twin = solve(problem, name, h, **keys)
         if result.solved:
@@ -95,13 +96,13 @@ def test_bound(name, keys, bound, fewer_kernels):
 
 
 @pytest.mark.parametrize(("name", "keys"), [("nbs", {}), ("bae", {}), ("rbfs", {}), ("rbfs", {"w": 2})], ids=str)  # fmt: skip
-def test_on_whole_small_spaces(name, keys):
+def test_on_whole_small_spaces(name, keys, pytestconfig):
     board, stack = tuple(range(6)), tuple(range(1, 7))
     flips = oracle.Arcs([])
     flips.successors = lambda cakes: [(n, cakes[n - 1 :: -1] + cakes[n:], 1) for n in range(2, 7)]
     for kind, own, goal, space, size in (
         ("tiles", {"size": "2x3"}, board, oracle.Puzzle(board, board, 3), 360),
-        ("pancake", {}, stack, flips, 720),
+        *[("pancake", {}, stack, flips, 720)] * pytestconfig.getoption("thorough"),
     ):
         distances = oracle.steps_from(space, goal)
         assert len(distances) == size

@@ -184,9 +184,15 @@ def test_workers_translate_within_the_sweeps_limits(write, translations):
     files = {"a/domain.pddl": HUGE, "a/p.pddl": CROWD, "b/domain.pddl": DOMAIN, "b/p.pddl": FIRST}
     for name, text in files.items():
         write(f"tasks/{name}", text)
-    rows = searchlab.run("problem=pddl", "problem.file=tasks", "limits.memory_mb=80")
+    rows = searchlab.run(
+        "problem=pddl",
+        "problem.file=tasks",
+        "limits.memory_mb=50",
+        "reference.seconds=0",
+        "workers=1",
+    )
     failed, solved = rows.sort_values("problem").itertuples()
-    assert "needed over 80 MB" in failed.error and solved.cost == FIRST_COST and not translations
+    assert "needed over 50 MB" in failed.error and solved.cost == FIRST_COST and not translations
 
 
 def test_without_the_translator_only_sas_works(write, monkeypatch):

@@ -53,7 +53,14 @@ def run(command, problem="tiles", **keys):
 
 def survivors():
     ids = [int(Path(name).read_text()) for name in ("program.id", "child.id")]
-    return [n for n in ids if psutil.pid_exists(n) and psutil.Process(n).status() != "zombie"]
+    return list(filter(is_running, ids))
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != "zombie"
+    except psutil.NoSuchProcess:
+        return False
 
 
 def variants(*words):

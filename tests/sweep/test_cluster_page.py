@@ -64,6 +64,7 @@ def solved(folder):
     return (pandas.read_parquet(folder)["status"] == "solved").sum()
 
 
+@pytest.mark.thorough
 def test_ray_start_and_jobs(bash, with_dashboard):
     """KubeRay, too, hands its entrypoint to `ray job submit`."""
     entrypoint = yaml.safe_load(KUBERAY)["spec"]["entrypoint"]
@@ -81,6 +82,7 @@ def test_the_slurm_script(bash):
     assert solved("results/mine") == 7
 
 
+@pytest.mark.thorough
 def test_a_local_run_stays_on_loopback_with_the_dashboards_packages(with_dashboard, here):
     with sweep("problem=tiles", "problem.count=5e5", "out=r", environment=with_dashboard) as run:
         until(lambda: row_count("r") > 10_000)

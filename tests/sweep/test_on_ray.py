@@ -174,6 +174,7 @@ def test_workers_keep_the_code_and_data_with_which_the_sweep_began(expected, her
     pandas.testing.assert_frame_equal(stable("r"), expected)
 
 
+@pytest.mark.thorough
 def test_workers_agree_on_unseeded_instances_and_on_the_order_of_a_set(write):
     write(
         "drawn.py",
