@@ -60,14 +60,15 @@ class HashIndex(Index):
     goes on, so the wait for memory overlaps with other work.
     """
 
-    def allocate(self, memory: Memory, nodes: int, is_filled_late: bool) -> None:
+    def allocate(self, memory: Memory, nodes: int, is_dense: bool) -> None:
         """Make it empty, with room for more than `nodes`.
 
-        `is_filled_late` says that duplicates are checked lazily, and allows a higher load.
+        `is_dense` allows a higher load. That suits searches that spend little time on look-ups:
+        those that check duplicates lazily, and those whose states are slow to make.
         """
         groups = 1 << (nodes // _NODES_PER_GROUP).bit_length()
         memory.allocate(self.slots, groups * _GROUP_SLOTS)
-        self.room = groups * (_NODES_PER_GROUP + 2 * is_filled_late)
+        self.room = groups * (_NODES_PER_GROUP + 2 * is_dense)
 
     def locate(self, space: Space, states: Words, state: Words) -> tuple[int, Place]:
         header, hashed = as_bytes(self.slots), space.hash(state)

@@ -119,7 +119,8 @@ class NodeTable(Struct):
     @in_python
     def grow_index(self, is_filled_late: bool) -> None:
         """Build a larger index from the nodes. The old one is freed first, to save memory."""
-        self.index.allocate(self.run.memory, self.parents.length, is_filled_late)
+        is_dense = is_filled_late or self.space.step_work > 1
+        self.index.allocate(self.run.memory, self.parents.length, is_dense)
         self.fill_index()
 
     @kernel

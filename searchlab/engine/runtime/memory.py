@@ -29,7 +29,7 @@ def free_spares() -> None:
 
 def grown_length(length: int, needed: int) -> int:
     """Growing takes a call into Python, so a short vector grows fast. A long one wastes little."""
-    more = 3 * length if length < 1 << 15 else length if length < 1 << 18 else length // 16
+    more = 3 * length if length < 1 << 14 else length // 4 if length < 1 << 18 else length // 16
     return max(needed, length + more)
 
 

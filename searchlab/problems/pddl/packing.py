@@ -65,10 +65,36 @@ class Packing:
             masks[word], bits[word] = mask, value
         return masks, bits
 
-    def unpacked(self, state: Array) -> list[int]:
-        """The value of each variable."""
-        words = state.tolist()
-        return [words[word] >> shift & mask for word, shift, mask in self.places]
+
+class NamedStates:
+    """Turns a state's words into the set of its facts' names, and back.
+
+    A user's Python code does this for every node, so the words are treated as one long integer.
+    """
+
+    def __init__(self, task: SasTask, packing: Packing) -> None:
+        self.names, self._bytes = fact_names(task), 8 * packing.words
+        self._variables = [
+            (names, 64 * word + shift, mask)
+            for names, (word, shift, mask) in zip(self.names, packing.places, strict=True)
+        ]
+        self._without_facts, self._added = 0, {}  # by name: what the fact adds to that
+        for names, shift, _ in self._variables:
+            unnamed = names.index(None) if None in names else 0
+            self._without_facts += unnamed << shift
+            self._added |= {name: (value - unnamed, shift) for value, name in enumerate(names)}
+
+    def encode(self, state: frozenset[str]) -> Array:
+        """The words."""
+        added = [value << shift for value, shift in map(self._added.__getitem__, state)]
+        number = self._without_facts + sum(added)
+        return np.frombuffer(bytearray(number.to_bytes(self._bytes, "little")), np.int64)
+
+    def decode(self, words: Array) -> frozenset[str]:
+        """The names."""
+        number = int.from_bytes(words.tobytes(), "little")
+        names = [names[number >> shift & mask] for names, shift, mask in self._variables]
+        return frozenset(filter(None, names))
 
 
 def fact_names(task: SasTask) -> list[list[str | None]]:

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -19,7 +18,7 @@ from searchlab.problems.heuristics import task_for
 from searchlab.problems.pddl import relaxation, sas
 from searchlab.problems.pddl.exploration import HFF, HAdd, HMax
 from searchlab.problems.pddl.lmcut import LandmarkCut
-from searchlab.problems.pddl.packing import Fields, Packing, fact_names
+from searchlab.problems.pddl.packing import Fields, NamedStates, Packing
 from searchlab.problems.pddl.sources import Source
 from searchlab.problems.pddl.space import PlanningSpace
 from searchlab.problems.perfect import PERFECT
@@ -86,19 +85,14 @@ class PlanningProblem(Problem):
     def __init__(self, source: Source, sas_text: str) -> None:
         self.source, self.name, self._sas_text = source, source.problem.name, sas_text
         self.task = task = sas.read(sas_text, self.name)
-        self.packing, self._names = Packing(task), fact_names(task)
-        self._facts = {
-            name: (variable, value)
-            for variable, names in enumerate(self._names)
-            for value, name in enumerate(names)
-            if name
-        }
+        self.packing = Packing(task)
+        self._states = NamedStates(task, self.packing)
         self.unpacked_size = self.packing.words
         costs = [operator.cost for operator in task.operators] or [1]
         self.cheapest_step, self.equal_costs = float(min(costs)), 0 < min(costs) == max(costs)
         self.unit_steps = set(costs) == {1}
         self.typical_step = float(np.mean([cost for cost in costs if cost] or [1]))
-        self.goal = self._named(task.goal)
+        self.goal = frozenset(self._states.names[variable][value] for variable, value in task.goal)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_space"}
@@ -129,14 +123,10 @@ class PlanningProblem(Problem):
         return self._space
 
     def encode(self, state: State) -> Array:
-        unnamed = [(n, names.index(None)) for n, names in enumerate(self._names) if None in names]
-        return self.packing.packed([*unnamed, *map(self._facts.__getitem__, state)])[1]
+        return self._states.encode(state)
 
     def decode(self, words: Array) -> State:
-        return self._named(enumerate(self.packing.unpacked(words)))
-
-    def _named(self, facts: Iterable[sas.Fact]) -> State:
-        return frozenset(filter(None, (self._names[variable][value] for variable, value in facts)))
+        return self._states.decode(words)
 
     def show(self, state: State) -> str:
         return " ".join(sorted(state)) or "()"
