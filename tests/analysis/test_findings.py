@@ -176,3 +176,17 @@ def test_a_report_on_several_problems_opens_with_their_coverage(here):
 def test_a_variant_takes_one_label(cli):
     status, printed = cli("report", "r", "--label", "bfs", "A", "--label", "bfs", "B")
     assert status == 2 and "two names" in printed
+
+
+def test_the_table_by_depth_marks_the_means_that_leave_instances_out(here):
+    rows = [
+        run(name, n, 10 * depth, "node_limit" if (depth, name, n) == (8, "b", 2) else "solved", **at_depth(depth))
+        for depth in (4, 8) for name in "ab" for n in (1, 2)
+    ]  # fmt: skip
+    page = analysis.report(frame(*rows), here / "out").read_text()
+    tables = [path.read_text() for path in here.glob("out/tables/*--depth.tex")]
+    lines = [
+        line for text in tables for line in text.splitlines() if line.startswith(("4 (", "8 ("))
+    ]
+    assert lines and all(("dag" in line) == line.startswith("8") for line in lines)
+    assert "†80" in page and "†40" not in page

@@ -78,7 +78,8 @@ class NamedStates:
             (names, 64 * word + shift, mask)
             for names, (word, shift, mask) in zip(self.names, packing.places, strict=True)
         ]
-        self._without_facts, self._added = 0, {}  # by name: what the fact adds to that
+        self._without_facts = 0
+        self._added: dict[str | None, tuple[int, int]] = {}  # what a fact adds to that, and where
         for names, shift, _ in self._variables:
             unnamed = names.index(None) if None in names else 0
             self._without_facts += unnamed << shift
