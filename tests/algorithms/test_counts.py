@@ -27,7 +27,7 @@ SHAPES = [(2, 4), (3, 6), (2, 8), (3, 9), (4, 12), (3, 15), (4, 16), (8, 16), (5
 
 
 @pytest.mark.parametrize("ties", TIES)
-@pytest.mark.parametrize("w", [1, 1.1, 3])
+@pytest.mark.parametrize("w", [1, 1.1, pytest.param(3, marks=pytest.mark.thorough)])
 def test_astar_on_tiles(ties, w):
     for seed, (columns, cells) in enumerate(SHAPES):
         puzzle, keys = scrambled(columns, cells, 40, seed)

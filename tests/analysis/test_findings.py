@@ -189,4 +189,4 @@ def test_the_table_by_depth_marks_the_means_that_leave_instances_out(here):
         line for text in tables for line in text.splitlines() if line.startswith(("4 (", "8 ("))
     ]
     assert lines and all(("dag" in line) == line.startswith("8") for line in lines)
-    assert "†80" in page and "†40" not in page
+    assert ">†80 (1.519)<" in page and ">40 (2.182)<" in page

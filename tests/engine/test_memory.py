@@ -204,6 +204,7 @@ class Untidy:
 @on_linux
 @pytest.mark.slow
 @pytest.mark.xdist_group("ray")
+@pytest.mark.thorough
 def test_what_a_run_leaves_behind_does_not_last(write, here):
     nap = f"99.{psutil.Process().pid}"  # it tells this test's processes from all others
     write("untidy.py", f"LOG, NAP = {str(here / 'log')!r}, {nap!r}\n{UNTIDY}")

@@ -159,6 +159,7 @@ def test_killed_workers_cost_no_row(expected):
     pandas.testing.assert_frame_equal(stable("r"), expected)
 
 
+@pytest.mark.thorough
 def test_workers_keep_the_code_and_data_with_which_the_sweep_began(expected, here):
     with sweep(*RING, "out=r") as run:
         until(lambda: row_count("r"))
