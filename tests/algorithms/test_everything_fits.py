@@ -114,7 +114,10 @@ def test_every_domain_and_algorithm_has_its_sample_and_its_yaml():
 @pytest.mark.parametrize("name", [name for name in ALGORITHMS if name != "command"])
 @pytest.mark.parametrize(
     "kind",
-    [pytest.param(k, marks=[pytest.mark.thorough] * (k in ("hanoi", "tsp"))) for k in DOMAINS],
+    [
+        pytest.param(k, marks=[pytest.mark.thorough] * (k in ("hanoi", "tsp", "pancake", "queens")))
+        for k in DOMAINS
+    ],
 )
 def test_it_solves_and_keeps_its_bound(write, monkeypatch, fewer_kernels, kind, name):
     write("a.map", "\n".join(ROWS))

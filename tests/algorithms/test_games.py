@@ -192,6 +192,7 @@ def test_bad_input(problem, keys, message):
         solve(problem, **keys)
 
 
+@pytest.mark.thorough
 def test_better_order_brings_the_branching_factor_down(here, cli):
     rows = searchlab.run("experiment=move_ordering", "problem.depth=6", "workers=0")
     ebf = rows.groupby(["order", "heuristic"])["ebf"].mean()

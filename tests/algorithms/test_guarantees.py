@@ -54,7 +54,7 @@ CASES = [
 @pytest.mark.parametrize(("name", "keys"), VARIANTS, ids=str)
 def test_on_random_graphs(name, keys, pytestconfig):
     is_full = not keys or pytestconfig.getoption("thorough")
-    for problem, h, optimum, graph in CASES if is_full else CASES[:60]:
+    for problem, h, optimum, graph in CASES if is_full else CASES[:30]:
         result = solve(graph, name, h, start=0, goal=8, **keys)
         twin = solve(problem, name, h, **keys)
         if result.solved:

@@ -278,6 +278,7 @@ def test_an_audit_finds_the_same():
     assert without_times(marked(Roads)(0)) == without_times(Roads(0))
 
 
+@pytest.mark.thorough
 def test_a_sweep_on_ray(tmp_path):
     target = f"problem={ROOT}/examples/sokoban.py:Sokoban"
     command = [

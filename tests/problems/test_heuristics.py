@@ -143,6 +143,7 @@ def test_every_layout_covers_each_tile_once():
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_pattern_databases_solve_korfs_100():
     results = [solve("korf100", "idastar", "pdb", instance=n) for n in range(1, 101)]
     assert all(result.is_optimal for result in results)

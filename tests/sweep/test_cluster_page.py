@@ -77,6 +77,7 @@ def test_ray_start_and_jobs(bash, with_dashboard):
     ]
 
 
+@pytest.mark.thorough
 def test_the_slurm_script(bash):
     bash(SLURM)
     assert solved("results/mine") == 7

@@ -125,7 +125,9 @@ class Bad:
 
 
 @pytest.mark.parametrize(
-    "how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda how: how.name
+    "how",
+    [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.thorough), signal.SIGKILL],
+    ids=lambda how: how.name,
 )
 def test_a_stopped_driver_leaves_no_process_and_resumes(expected, how):
     with sweep(*RING, "out=r") as run:
@@ -209,6 +211,7 @@ class Drawn:
     assert set(rows.groupby("instance")["cost"].nunique()) == {1}
 
 
+@pytest.mark.thorough
 def test_nodes_join_and_die_and_need_no_shared_files(expected, here):
     with Cluster() as cluster:
         cluster.start_head()
@@ -233,6 +236,7 @@ def test_no_cluster_at_the_address(cli):
     assert status == 2 and "cannot join" in printed
 
 
+@pytest.mark.thorough
 def test_a_new_user_sees_no_word_of_a_token(here):
     """Nor does it matter that the program has imported Ray, and has used it with another token."""
     program = """

@@ -62,7 +62,9 @@ def gives_up(state, goal):
         return 0
 
 
-@pytest.mark.parametrize("endless", [spins, sleeps, swallows, gives_up])
+@pytest.mark.parametrize(
+    "endless", [spins, sleeps, swallows, pytest.param(gives_up, marks=pytest.mark.thorough)]
+)
 def test_an_endless_heuristic_is_a_finding_and_the_others_are_audited(endless):
     tracer = sys.gettrace()
     found = audit(Line, [endless, sound], limits=LIMITS)

@@ -47,6 +47,7 @@ class Watchdog:
         self._first_seen: dict[Hashable, tuple[float, float]] = {}  # by call: the time and memory
         self._current_call: Callable[[], Hashable] | None = None
         self._reason, self._lost_seconds, self._interrupted_at = "", 0.0, -math.inf
+        self._is_interrupting = False
         self._process, self._thread = psutil.Process(), threading.current_thread()
         self._tracer, self._stopped = sys.gettrace(), threading.Event()
 
@@ -71,7 +72,10 @@ class Watchdog:
         self._current_call = current_call
         try:
             yield
+            if self._is_interrupting:  # the user's code has swallowed it
+                raise _Interrupt
         except _Interrupt as interrupt:
+            self._is_interrupting = False
             sys.settrace(self._tracer)
             preparation.clock.seconds += self._lost_seconds
             users_part = _before_this_module(interrupt.__traceback__)
@@ -120,6 +124,7 @@ class Watchdog:
             f"If it is not endless, raise limits.{key}"
         )
         self._lost_seconds, self._interrupted_at = now - began + _TICK_SECONDS, now
+        self._is_interrupting = True
         return True
 
 
