@@ -35,12 +35,12 @@ def ees(search: Search, w: float) -> Node | None:
     while open:
         search.note_lower_bound(by_f.lowest)
         limit = max(w, 1.0) * by_f.lowest
-        if not exceeds(open.first_cost, limit):
-            node = open.pop()
-        elif not exceeds(open.lowest, limit):
+        if exceeds(open.lowest, limit):
+            node = by_f.peek()
+        elif exceeds(open.first_cost, limit):
             node = open.pop_cheapest()
         else:
-            node = by_f.peek()
+            node = open.pop()
         if search.is_goal(node):
             return node
         for child in search.expand(node):

@@ -27,6 +27,7 @@ class FocalList(GroupedList):
     waiting: Heap  # by cost: the groups that are not in `focal`
     w: float
     limit: float  # on the cost, when it was last looked at
+    seen: int  # the newer groups are in neither heap, as FOCAL has not been asked for since
 
     def __init__(self, graph: Any, w: float) -> None:
         memory, span = graph.run.memory, 16 * graph.typical_step
@@ -85,6 +86,7 @@ class FocalList(GroupedList):
         for heap in (self.by_cost, self.focal, self.waiting):
             if self.group_count:
                 heap.drain(self)
+        self.seen = 0
         super().clear()
 
     def after_growing(self) -> None:
@@ -101,7 +103,7 @@ class FocalList(GroupedList):
         group = self.groups[number]
         if not group.places & _BY_COST:
             self.by_cost.push(number, cost, distance, False)
-        if not group.places & _PLACED:
+        if number <= self.seen and not group.places & _PLACED:
             self._place(number)
         group.places = _BY_COST | _PLACED
         events.pushed(self, Node(self.graph, node), cost, distance)
@@ -123,15 +125,16 @@ class FocalList(GroupedList):
     def _first_in_focal(self) -> int:
         lowest, waiting, focal = self.groups[self._cheapest()].first_key, self.waiting, self.focal
         self.limit = limit = max(lowest, self.w * lowest) if self.w > 1 else lowest
+        for number in range(self.seen + 1, self.group_count + 1):
+            self._place_unless_empty(number)
+        self.seen = self.group_count
         while waiting.has_entries() and not exceeds(waiting.first_key()[0], limit):
-            self._move(waiting)
+            self._place_unless_empty(waiting.take_first()[0])
         while self.newest_of(focal.first_entry()) == NONE or exceeds(focal.first_key()[1], limit):
-            self._move(focal)
+            self._place_unless_empty(focal.take_first()[0])
         return focal.first_entry()
 
-    def _move(self, heap: Heap) -> None:
-        """Take out its first group, and put that where it belongs unless it is empty."""
-        number = heap.take_first()[0]
+    def _place_unless_empty(self, number: int) -> None:
         if self.newest_of(number) == NONE:
             self.groups[number].places &= ~_PLACED
         else:
