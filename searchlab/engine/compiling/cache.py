@@ -90,12 +90,13 @@ def _context() -> Any:
 def kernel_folder() -> Path:
     """The folder of this version's machine code.
 
-    Its name is a digest of the compiled sources, Python's and Numba's versions, and the processor.
+    Its name is a digest of the compiled sources, the versions, Numba's options and the processor.
     """
     import numba
 
     config: Any = numba.config
-    machine = sys.version, numba.__version__, config.BOUNDSCHECK, _context().codegen().magic_tuple()
+    options = config.BOUNDSCHECK, int(config.OPT)
+    machine = sys.version, numba.__version__, options, _context().codegen().magic_tuple()
     digest = hashlib.sha256(repr(machine).encode())
     for package in ("engine", "algorithms", "problems"):
         for source in sorted((Path(__file__).parents[2] / package).rglob("*.py")):

@@ -32,6 +32,8 @@ from searchlab.engine.compiling.structs import Handle, iterate
 Function = Callable[..., Any]
 _TYPING, _TARGET = registry.cpu_target.typing_context, registry.cpu_target.target_context
 _NUMBERS = {float: types.float64, int: types.int64, bool: types.boolean}
+_UNUSED_PASSES = """WithLifting InlineClosureLikes MakeFunctionToJitFunction InlineInlinables
+    FindLiterallyCalls LiteralUnroll LiteralPropagationSubPipelinePass NopythonRewrites""".split()
 _named: set[Any] = set()
 
 
@@ -42,7 +44,7 @@ def compile_kernel(
     with global_compiler_lock:
         prepare()
         kinds, _ = _parameter_types(function, [numba.typeof(value) for value in args], {})
-        library = _TARGET.codegen().create_library(function.__qualname__)
+        library = _Optimised(_TARGET.codegen(), function.__qualname__)
         library.enable_object_caching()
         names = _translate(function, kinds, library, allocates, is_kernel=True).fndesc
         symbols = names.llvm_func_name, names.llvm_cpython_wrapper_name, _TARGET.get_env_name(names)
@@ -67,24 +69,40 @@ class _Unoptimised(codegen.JITCodeLibrary):
         self._finalized = True
 
 
+class _Optimised(codegen.JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        """Numba would first inline the helpers as they are. LLVM simplifies each before it does so."""
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _Compiler(compiler.CompilerBase):
+    """Numba's, without the passes for features that the engine does not use."""
+
+    def define_pipelines(self) -> list[Any]:
+        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.passes = [each for each in passes.passes if each[0].__name__ not in _UNUSED_PASSES]
+        passes.finalize()
+        return [passes]
+
+
 def _translate(
     function: Function, kinds: Any, library: Any, allocates: bool = False, is_kernel: bool = False
 ) -> Any:
     flags: Any = compiler.Flags()
     flags.no_compile = flags.no_cfunc_wrapper = True
     flags.no_cpython_wrapper, flags.nrt, flags.error_model = not is_kernel, allocates, "numpy"
-    flags.forceinline = not (is_kernel or hasattr(function, "is_rare"))
+    flags.forceinline = not (is_kernel or hasattr(function, "llvm_attributes"))
     returned = _NUMBERS.get(function.__annotations__.get("return"))  # type: ignore[arg-type]
-    return compiler.compile_extra(_TYPING, _TARGET, function, kinds, returned, flags, {}, library)
+    return _Compiler(_TYPING, _TARGET, library, kinds, returned, flags, {}).compile_extra(function)
 
 
 @functools.cache
 def _helper(function: Function, kinds: tuple[Any, ...]) -> Any:
     library = _Unoptimised(_TARGET.codegen(), function.__qualname__)
     result = _translate(function, kinds, library)
-    if hasattr(function, "is_rare"):
-        for attribute in ("noinline", "cold"):
-            library.get_function(result.fndesc.llvm_func_name).add_function_attribute(attribute)
+    for attribute in getattr(function, "llvm_attributes", ()):
+        library.get_function(result.fndesc.llvm_func_name).add_function_attribute(attribute)
     return result
 
 

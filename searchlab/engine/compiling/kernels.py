@@ -45,9 +45,15 @@ def inline[Function: Callable[..., Any]](function: Function) -> Function:
     return function
 
 
+def not_inlined[Function: Callable[..., Any]](function: Function) -> Function:
+    """For a long method with many callers, whose copies would take seconds to compile."""
+    vars(function)["llvm_attributes"] = ("noinline",)
+    return function
+
+
 def rarely_called[Function: Callable[..., Any]](function: Function) -> Function:
     """Keeps a method's machine code out of its callers' loops."""
-    vars(function)["is_rare"] = True
+    vars(function)["llvm_attributes"] = ("noinline", "cold")
     return function
 
 

@@ -8,7 +8,7 @@ straight to the heap, so the order is always exact.
 import math
 from typing import Any
 
-from searchlab.engine.compiling.kernels import rarely_called
+from searchlab.engine.compiling.kernels import not_inlined, rarely_called
 from searchlab.engine.compiling.primitives import bits_of, equal_bytes, lowest_bit, unlikely
 from searchlab.engine.compiling.structs import Bytes, Numbers, Record, Vector
 from searchlab.engine.nodes.node import NONE
@@ -95,6 +95,7 @@ class Calendar(Heap):
     def _filled_from(self, day: int) -> int:
         return equal_bytes(self.sizes, day & _BUCKETS - 1, 0) ^ 0xFFFF
 
+    @not_inlined
     def _empty_bucket(self, bucket: int, owner: Any) -> None:
         entry, count = self.heads[bucket], 0
         room = STACK if self.sizes[bucket] >= _COUNTING_SORT_FROM else 0

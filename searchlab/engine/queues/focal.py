@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from searchlab.engine.compiling.kernels import kernel
+from searchlab.engine.compiling.kernels import kernel, not_inlined
 from searchlab.engine.compiling.primitives import unlikely
 from searchlab.engine.nodes.node import NONE, Node
 from searchlab.engine.queues.calendar import Calendar
@@ -108,6 +108,7 @@ class FocalList(GroupedList):
         group.places = _BY_COST | _PLACED
         events.pushed(self, Node(self.graph, node), cost, distance)
 
+    @not_inlined
     def _place(self, number: int) -> None:
         cost, distance = self.groups[number].first_key, self.groups[number].second_key
         if exceeds(cost, self.limit):
