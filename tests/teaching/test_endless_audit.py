@@ -7,6 +7,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from searchlab import audit
@@ -62,9 +63,7 @@ def gives_up(state, goal):
         return 0
 
 
-@pytest.mark.parametrize(
-    "endless", [spins, sleeps, swallows, pytest.param(gives_up, marks=pytest.mark.thorough)]
-)
+@pytest.mark.parametrize("endless", [spins, sleeps, swallows, gives_up])
 def test_an_endless_heuristic_is_a_finding_and_the_others_are_audited(endless):
     tracer = sys.gettrace()
     found = audit(Line, [endless, sound], limits=LIMITS)
@@ -74,6 +73,25 @@ def test_an_endless_heuristic_is_a_finding_and_the_others_are_audited(endless):
     assert f"in {endless.__name__}" in error and "watchdog" not in error
     assert "TimeoutError: one call took more than 0.3 s" in error and "limits.seconds" in error
     assert sys.gettrace() is tracer and signal.getitimer(signal.ITIMER_VIRTUAL) == (0, 0)
+
+
+def test_a_signal_that_arrives_while_the_watchdog_looks(monkeypatch):
+    """On a busy machine, its two timers do this."""
+    measure, is_nested = psutil.Process.memory_info, False
+
+    def signalled(process):
+        nonlocal is_nested
+        if not is_nested and signal.getitimer(signal.ITIMER_VIRTUAL) != (0, 0):
+            try:
+                is_nested = True
+                signal.raise_signal(signal.SIGVTALRM)
+            finally:
+                is_nested = False
+        return measure(process)
+
+    monkeypatch.setattr(psutil.Process, "memory_info", signalled)
+    found = audit(Line, gives_up, limits=LIMITS)[gives_up]
+    assert found.counterexamples["error"].at.state == 3 and "in gives_up" in found.error
 
 
 def test_endless_heuristics_do_not_use_up_the_time_of_the_others():

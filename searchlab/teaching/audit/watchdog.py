@@ -47,7 +47,7 @@ class Watchdog:
         self._first_seen: dict[Hashable, tuple[float, float]] = {}  # by call: the time and memory
         self._current_call: Callable[[], Hashable] | None = None
         self._reason, self._lost_seconds, self._interrupted_at = "", 0.0, -math.inf
-        self._is_interrupting = False
+        self._is_looking = self._is_interrupting = False
         self._process, self._thread = psutil.Process(), threading.current_thread()
         self._tracer, self._stopped = sys.gettrace(), threading.Event()
 
@@ -94,12 +94,18 @@ class Watchdog:
                 raise_in(ctypes.c_ulong(thread), ctypes.py_object(_Interrupt))
 
     def _on_signal(self, number: int, frame: FrameType | None) -> None:
-        if frame and self._is_overdue(frame):
-            # A bare `except:` would swallow the interrupt, so the user's next line raises it again.
-            for users in _users_frames(frame):
-                users.f_trace = _await_interrupt
-            sys.settrace(lambda *event: None)
-            raise _Interrupt
+        if not frame or self._is_looking:  # one timer's signal can interrupt the other's handler
+            return
+        try:
+            self._is_looking = True
+            if self._is_overdue(frame):
+                # A bare `except:` would swallow the interrupt, so the next line raises it again.
+                for users in _users_frames(frame):
+                    users.f_trace = _interrupt_at_next_line
+                sys.settrace(lambda *event: None)
+                raise _Interrupt
+        finally:
+            self._is_looking = False
 
     def _is_overdue(self, frame: FrameType) -> bool:
         call: Hashable = next(iter(_users_frames(frame)), None)
@@ -159,11 +165,6 @@ def _is_compiling(innermost: FrameType) -> bool:
 
 def _module(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__"))
-
-
-def _await_interrupt(frame: FrameType, event: str, argument: Any) -> Any:
-    """The interrupt may never arrive: Python drops one that is raised while it collects garbage."""
-    return _interrupt_at_next_line if event == "exception" else _await_interrupt
 
 
 def _interrupt_at_next_line(frame: FrameType, event: str, argument: Any) -> Any:
