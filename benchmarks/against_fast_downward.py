@@ -2,7 +2,8 @@
 
 python benchmarks/against_fast_downward.py
 
-Both read the same SAS files. Each search stops after two seconds, if it has not ended.
+Both read the same SAS files. Each search stops after two seconds, if it has not ended. Greedy
+search gets ten, so that it stores enough states for its memory to be measured.
 """
 
 import importlib.util
@@ -61,11 +62,11 @@ def translated():
     return SCRATCH / "sas"
 
 
-def rival(search):
+def rival(search, seconds):
     """At its time limit it exits with 12, which is no error here."""
     home = Path(importlib.util.find_spec("up_fast_downward").origin).parent
     program = home / "downward/builds/release/bin/downward"
-    words = "--search", f"{search}, max_time={SECONDS})", "--internal-plan-file", "{sas}.plan"
+    words = "--search", f"{search}, max_time={seconds})", "--internal-plan-file", "{sas}.plan"
     command = shlex.join(["sh", "-c", '"$0" "$@" || [ $? = 12 ]', str(program), *words])
     return {"algorithm": "command", "algorithm.command": command, "algorithm.patterns": PATTERNS}
 
@@ -73,7 +74,11 @@ def rival(search):
 def planning():
     blocks = []
     for heuristic, (theirs, ours) in sized(SEARCHES, {"hmax": SEARCHES["hmax"]}).items():
-        blocks += [rival(theirs), ours | {"heuristic": heuristic, "limits.seconds": SECONDS}]
+        seconds = 5 * SECONDS if heuristic == "hff" else SECONDS
+        blocks += [
+            rival(theirs, seconds),
+            ours | {"heuristic": heuristic, "limits.seconds": seconds},
+        ]
     (experiment := SCRATCH / "planning.yaml").write_text(yaml.safe_dump({"sweep": blocks}))
     tasks = "problem=pddl", f"problem.file={translated()}"
     rows = sweep(

@@ -191,7 +191,10 @@ class Search(SearchGraph):
         is_plain = not f or (f.tie_per_h and not f.has_formula)
         self.is_like_astar = bool(is_plain and weights[1] <= weights[0] and not self.lists)
         self.is_like_astar &= self.estimator.is_incremental and self.space.steps_in_blocks()
-        return self._kept(OrderedList(self, f) if f else OpenList(self, self.denominator, self.w))
+        made = OrderedList(self, f) if f else OpenList(self, self.denominator, self.w)
+        if self.options.compacts and self.space.compiles_once:
+            compaction.compile_ahead(self, made)
+        return self._kept(made)
 
     @set_up
     @makes(_on_graph(Queue))

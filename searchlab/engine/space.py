@@ -28,6 +28,7 @@ class Space(Struct):
     # One of its states takes as long as so many usual ones. With a high number, `call_for` compiles
     # even a tiny job, and a search looks at its limits sooner.
     step_work = 1
+    has_cheap_states = True  # if not, look-ups take little of the time, and the index may be fuller
     compiles_once = False  # once one instance has been searched, no other may need the compiler
 
     def applicable(self, state: Words, parent: Words) -> tuple[int, int]:

@@ -26,6 +26,7 @@ from searchlab.usercode import parameters
 PEGS, USUAL_SIZE = "ABCDEFGH", 10
 _STATE_BITS, _USUAL_PATTERN_BITS, _MOST_PATTERN_BITS = 62, 16, 24
 _UNSEEN = 2**16 - 1
+_DIGITS = str.maketrans(PEGS, "01234567")
 
 
 @compiled
@@ -39,12 +40,9 @@ class Towers:
 
     def __init__(self, pegs: int, start: str, goal: str, patterns: tuple[Array, ...] = ()) -> None:
         self.pegs, self.bits, self.size = pegs, _bits(pegs), len(start)
-        self.start, self.goal = self.number(start), self.number(goal)
+        self.start, self.goal = _number(start, self.bits), _number(goal, self.bits)
         self.patterns = np.concatenate([np.zeros(0, np.uint16), *patterns])
         self.widths = np.array([_bits(len(table)) for table in patterns], np.int64)
-
-    def number(self, letters: str) -> int:
-        return sum(PEGS.index(peg) << self.bits * disc for disc, peg in enumerate(letters))
 
     def peg_of(self, state: int, disc: int) -> int:
         return state >> self.bits * disc & (1 << self.bits) - 1
@@ -73,6 +71,10 @@ class Towers:
 
 def _bits(choices: int) -> int:
     return (choices - 1).bit_length()
+
+
+def _number(letters: str, bits: int) -> int:
+    return int(letters[::-1].translate(_DIGITS), 1 << bits)
 
 
 def _group_size(problem: HanoiProblem, discs: Any) -> int:
@@ -110,11 +112,11 @@ def _pattern_table(pegs: int, goal: str) -> Array:
 @kernel
 def _fill(space: Space, table: Shorts, queue: Numbers, rows: Words) -> None:
     """Breadth-first search from `queue[0]`. A state is its own index in `table`."""
-    state, child, nobody = space.row(rows, 0), space.row(rows, 1), space.row(rows, 2)
+    state, child, no_parent = space.row(rows, 0), space.row(rows, 1), space.row(rows, 2)
     table[queue[0]], end = 0, 1
     for at in range(len(queue)):
         state[0] = queue[at]
-        options, count = space.applicable(state, nobody)
+        options, count = space.applicable(state, no_parent)
         for n in range(count):
             space.apply(state, space.nth_move(options, n), child)
             if table[child[0]] == _UNSEEN:
@@ -144,19 +146,24 @@ class HanoiProblem(BuiltIn):
 
     def __init__(self, pegs: int, goal: str, start: str) -> None:
         self.pegs, self.start, self.goal = pegs, start, goal
+        self._bits, self._mask = _bits(pegs), (1 << _bits(pegs)) - 1
 
     def rules(self) -> Towers:
         return Towers(self.pegs, self.start, self.goal)
 
     def encode(self, state: str) -> Array:
-        return self.compiled.encode(self.compiled.user.number(state))
+        return np.array([_number(state, self._bits)], np.int64)
 
     def decode(self, words: Array) -> str:
-        rules, number = self.compiled.user, self.compiled.decode(words)
-        return "".join(PEGS[rules.peg_of(number, disc)] for disc in range(rules.size))
+        number, mask, bits = words.item(), self._mask, self._bits
+        return "".join([PEGS[number >> at & mask] for at in range(0, bits * len(self.goal), bits)])
 
     def actions(self, tails: Array, heads: Array, moves: Array) -> list[str]:
-        return [PEGS[a] + PEGS[b] for a, b in self.compiled.actions(tails, heads, moves)]
+        names, mask, bits = [], self._mask, self._bits
+        for tail, head in zip(tails[:, 0].tolist(), heads[:, 0].tolist(), strict=True):
+            at = ((tail ^ head).bit_length() - 1) // bits * bits  # the disc that has moved
+            names.append(PEGS[tail >> at & mask] + PEGS[head >> at & mask])
+        return names
 
     def towers(self, state: str) -> list[list[int]]:
         """The discs on each peg, from the bottom up. The smallest is 1."""

@@ -148,6 +148,10 @@ class Problem(ABC):
         """The algorithm and heuristic that prove an optimum fastest."""
         return "astar", "zero"
 
+    def proof_examples(self) -> list[Problem]:
+        """Tiny instances whose proofs compile all that the proof for any other instance may need."""
+        return []
+
     def space_size(self) -> float | None:
         """About how many states there are, if that is known."""
         return self.state_count or None

@@ -126,18 +126,19 @@ class TspProblem(BuiltIn):
 
     def encode(self, state: State) -> Array:
         city, left = state
-        return self.compiled.encode(self.compiled.user.state(city - 1, (n - 1 for n in left)))
+        return np.array(self.compiled.user.state(city - 1, [n - 1 for n in left]), np.int64)
 
     def decode(self, words: Array) -> State:
-        rules, state = self.compiled.user, self.compiled.decode(words)
-        return state[0] + 1, tuple(n + 1 for n in range(rules.size) if rules.is_left(state, n))
+        city, *chunks = words.tolist()
+        bits = "".join([f"{chunk:0{_BITS}b}" for chunk in reversed(chunks)])[::-1]
+        return city + 1, tuple([n for n, bit in enumerate(bits.rstrip("0"), 1) if bit == "1"])
 
     def actions(self, tails: Array, heads: Array, moves: Array) -> list[int]:
         return self.solution(heads, moves)
 
     def solution(self, path: Array, moves: Array) -> list[int]:
         """The cities, with city 1 at both ends."""
-        return [self.compiled.decode(row)[0] + 1 for row in path]
+        return list((path[:, 0] + 1).tolist())
 
     def show(self, state: State) -> str:
         city, left = state

@@ -15,6 +15,8 @@ from searchlab.solving.search import search
 from searchlab.solving.variants import is_users, variant_of
 from searchlab.usercode import generators
 
+_compiled_kinds: set[str] = set()
+
 
 def shipped(instances: InstanceSet, index: int) -> Optimum | None:
     """The instance's optimum, if it comes with searchlab."""
@@ -34,6 +36,7 @@ def prove(
     """
     if not problem.problem_type.has_costs:
         return None
+    _compile_proofs(problem)
     variant = variant_for(problem, heuristic)
     with generators.for_run(variant.seed):
         columns = search(problem, variant, limits, execute_untimed, on_start).columns
@@ -86,5 +89,14 @@ def settles(problem: Problem, variant: Variant, columns: dict[str, Any]) -> Opti
     """
     one_length = problem.equal_costs or problem.cost_fixes_length
     if one_length and is_exact(variant.algorithm, variant.heuristic, columns.get("bound")):
+        _compile_proofs(problem)
         return optimum_in(columns)
     return None
+
+
+def _compile_proofs(problem: Problem) -> None:
+    """With the first instance of a kind, so that no later one waits for the compiler."""
+    if problem.kind not in _compiled_kinds:
+        for example in problem.proof_examples():
+            search(example, variant_for(example), Limits())
+        _compiled_kinds.add(problem.kind)

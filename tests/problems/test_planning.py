@@ -1,6 +1,8 @@
 """Planning tasks: their states and heuristics against the definitions, and against Fast Downward."""
 
 import math
+import subprocess
+import sys
 
 import numpy as np
 import oracle
@@ -13,6 +15,7 @@ from searchlab import InputError, solve
 from searchlab.engine.compiling import cache
 from searchlab.engine.runtime.stepping import Stepper
 from searchlab.problems.heuristics import task_for
+from searchlab.problems.pddl.problem import _TINY_TASK as TINY
 from searchlab.problems.pddl.problem import PlanningProblem
 from searchlab.problems.pddl.relaxation import GOAL
 from searchlab.problems.pddl.sources import Source, Text
@@ -111,6 +114,32 @@ def test_astar_finds_the_optimum_and_a_new_task_compiles_nothing(kind, write, mo
         for heuristic in ["zero", "hmax"] + ["lmcut"] * (kind in ("strips", "wide")):
             result = solve("pddl", heuristic=heuristic, file=file, reference_seconds=0)
             assert result.cost == optimum or (result.status, optimum) == ("unsolvable", math.inf)
+
+
+NEW_TASKS = """
+import sys
+from searchlab import solve
+from searchlab.engine.compiling import cache
+
+first, *others = [{"problem": "pddl", "file": file} for file in sys.argv[1:]]
+methods = {"astar": {}, "backtrack": {}, "staged": {"capacity": 300, "keep": 20}}
+for name, keys in methods.items():
+    assert solve(algorithm=name, heuristic="goal_count" if keys else "zero", **first, **keys).optimal_cost
+cache.kernel = lambda function, args: sys.exit(f"it needs {function}")
+for task in [*others, {"problem": "couriers", "instance": "p07"}]:
+    for name, keys in methods.items():
+        found = solve(algorithm=name, heuristic="goal_count" if keys else "zero", limits={"expanded": 5000}, **task, **keys)
+        assert found.optimal_cost
+assert found.iterations > 1
+"""
+
+
+def test_a_new_task_needs_no_kernel_for_its_proof_or_its_size(write):
+    """The first task needs no proof, since A* settles it. The others need hmax or lmcut."""
+    tasks = (Task(seed, **KINDS[kind]) for kind in KINDS for seed in range(6))
+    solvable = [task for task in tasks if 0 < task.distances()[task.start] < math.inf]
+    files = [write(f"{n}.sas", task.sas()) for n, task in enumerate(solvable)]
+    subprocess.run([sys.executable, "-c", NEW_TASKS, write("first.sas", TINY), *files], check=True)
 
 
 def chain(cost):

@@ -28,6 +28,12 @@ def keep_best(graph: Any, open_list: Any, count: int) -> None:
     events.renumbered(graph, np.flatnonzero(new_numbers))
 
 
+def compile_ahead(graph: Any, open_list: Any) -> None:
+    """Call the kernels of `keep_best` on a graph and a list that are still empty."""
+    open_list.put_all(*open_list.take_all())
+    _move_to_front(graph, Numbers.of(np.zeros(1, np.uint32)))
+
+
 @kernel
 def _move_to_front(graph: Any, numbers: Numbers) -> int:
     """Numbers the marked nodes and their ancestors anew. Returns how many of them count as stored."""

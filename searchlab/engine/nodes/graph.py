@@ -44,6 +44,7 @@ class Options(NamedTuple):
     lazy_from: int = UNLIMITED  # from so many nodes, one is checked only when it is selected
     newest_first: bool = True  # among equals, when a cheaper g is propagated
     specialises: bool = False  # the usual settings are worth machine code of their own
+    compacts: bool = False  # the search may call `keep_best`
 
 
 class _Replacement(Record):

@@ -119,7 +119,7 @@ class NodeTable(Struct):
     @in_python
     def grow_index(self, is_filled_late: bool) -> None:
         """Build a larger index from the nodes. The old one is freed first, to save memory."""
-        is_dense = is_filled_late or self.space.step_work > 1
+        is_dense = is_filled_late or not self.space.has_cheap_states
         self.index.allocate(self.run.memory, self.parents.length, is_dense)
         self.fill_index()
 

@@ -11,14 +11,9 @@ from searchlab.problems import instances
 from searchlab.problems.formats import files
 from searchlab.problems.instances import InstanceSet
 from searchlab.problems.pddl import sources, translation
-from searchlab.problems.pddl.problem import PlanningProblem
+from searchlab.problems.pddl.problem import PlanningProblem, tiny_task
 from searchlab.problems.pddl.sources import Source
 from searchlab.wording import counted, listed
-
-# One switch to turn on. It stands in for the real tasks, which only the workers translate.
-_TINY_TASK = """begin_version,3,end_version,begin_metric,0,end_metric,1,begin_variable,switch,-1,2,off,on
-end_variable,0,begin_state,0,end_state,begin_goal,1,0 1,end_goal,1,begin_operator,press,0,1,0 0 0 1,1
-end_operator,0""".replace(",", "\n")
 
 
 def split(options: dict[str, Any]) -> list[dict[str, Any]]:
@@ -71,11 +66,8 @@ def _task_files(name: object) -> list[Path]:
 
 def _stand_in(tasks: list[Source]) -> PlanningProblem:
     """A tiny task for planning a sweep: a heuristic that fits it also fits all of `tasks`."""
-    problem = PlanningProblem(min(tasks, key=lambda task: bool(task.domain)), _TINY_TASK)
-    problem.has_conditional_effects = any(
-        (task.domain or task.problem).has_conditional_effects for task in tasks
-    )
-    return problem
+    is_conditional = any((task.domain or task.problem).has_conditional_effects for task in tasks)
+    return tiny_task(min(tasks, key=lambda task: bool(task.domain)), is_conditional)
 
 
 def _problem(source: Source, limits: Limits) -> PlanningProblem:

@@ -25,6 +25,9 @@ from searchlab.problems.perfect import PERFECT
 from searchlab.problems.problem import ZERO, Heuristic, Problem
 
 State = frozenset[str]
+_TINY_TASK = """begin_version,3,end_version,begin_metric,0,end_metric,1,begin_variable,switch,-1,2,off,on
+end_variable,0,begin_state,0,end_state,begin_goal,1,0 1,end_goal,1,begin_operator,press,0,1,0 0 0 1,1
+end_operator,0""".replace(",", "\n")
 
 
 class GoalCount(Term):
@@ -145,6 +148,9 @@ class PlanningProblem(Problem):
     def reference(self) -> tuple[str, str]:
         return "astar", "hmax" if self.has_conditional_effects else "lmcut"
 
+    def proof_examples(self) -> list[Problem]:
+        return [tiny_task(self.source, is_conditional) for is_conditional in (False, True)]
+
     def exported(self) -> Export:
         files = {"sas": ("task.sas", self._sas_text)}
         files["instance"] = files["sas"]
@@ -176,6 +182,13 @@ class PlanningProblem(Problem):
             plan += self.actions(state, child, listed[(children == child).all(axis=1)])
             state = child.copy()
         return plan
+
+
+def tiny_task(source: Source, has_conditional_effects: bool) -> PlanningProblem:
+    """One switch to turn on. It stands in for real tasks, and needs no translating."""
+    problem = PlanningProblem(source, _TINY_TASK)
+    problem.has_conditional_effects = has_conditional_effects
+    return problem
 
 
 @kernel

@@ -37,6 +37,7 @@ class PlanningSpace(Space):
     rows: Numbers  # a hash set of those, which is never cleared
     slots: Numbers  # by row: its place in `rows`
     step_work = INTERPRETED_WORK + 1  # one state may have thousands of operators to try
+    has_cheap_states = False
     compiles_once = True
 
     def __init__(self, task: sas.SasTask, packing: Packing) -> None:
