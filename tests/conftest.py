@@ -16,6 +16,7 @@ from searchlab.engine import running
 from searchlab.engine.compiling.kernels import interpreting, mode
 from searchlab.engine.problem_type import ProblemType
 from searchlab.rows.schema import COLUMNS
+from searchlab.teaching.trace import tracer
 
 # The columns' types as this pandas has them: before version 3, text is `object`.
 TYPES = {name: str(pandas.Series(dtype=dtype).dtype) for name, dtype in COLUMNS.items()}
@@ -44,12 +45,14 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture
-def fewer_kernels(monkeypatch):
+def fewer_kernels(monkeypatch, pytestconfig):
     """Tiny searches run the engine's source as Python, except those of A* and IDA*.
 
     Each pair of an algorithm and a space takes seconds to compile. test_interpreted.py shows that
-    the counts are the same either way.
+    the counts are the same either way. With --thorough, every pair is compiled.
     """
+    if pytestconfig.getoption("thorough"):
+        return
     watched = running.execute_watched
 
     def tiny_as_python(algorithm, task, variant, limits, watch):
@@ -63,7 +66,8 @@ def fewer_kernels(monkeypatch):
                 return ending
         return watched(algorithm, task, variant, limits, watch)
 
-    monkeypatch.setattr(running, "execute_watched", tiny_as_python)
+    for module in (running, tracer):
+        monkeypatch.setattr(module, "execute_watched", tiny_as_python)
 
 
 @pytest.fixture

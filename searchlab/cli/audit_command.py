@@ -15,7 +15,8 @@ from searchlab.rows import measures
 from searchlab.solving.variants import heuristic_label
 from searchlab.sweep import auditing
 from searchlab.sweep.config import Config, compose
-from searchlab.sweep.planning.plan import Entry, Plan, make_plan
+from searchlab.sweep.planning.plan import Entry, Plan
+from searchlab.sweep.planning.planner import make_plan
 from searchlab.teaching.audit import auditor
 from searchlab.teaching.audit.result import Audit
 

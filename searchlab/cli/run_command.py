@@ -8,7 +8,8 @@ from searchlab.cli.printing import complain, print_yaml, say
 from searchlab.cli.progress import Display
 from searchlab.rows.folder import refuse_credentials
 from searchlab.sweep.config import Config, compose
-from searchlab.sweep.planning.plan import Plan, make_plan
+from searchlab.sweep.planning.plan import Plan
+from searchlab.sweep.planning.planner import make_plan
 from searchlab.wording import counted
 
 LONG_SECONDS = 5.0  # of search, from which compiling is worth its time

@@ -25,7 +25,8 @@ from searchlab.errors import ImpossibleResultWarning, InputError, StorageError
 from searchlab.rows import encoding, identity, impossible, measures, schema
 from searchlab.solving.result import Result
 from searchlab.sweep.config import compose
-from searchlab.sweep.planning.plan import Plan, make_plan
+from searchlab.sweep.planning.plan import Plan
+from searchlab.sweep.planning.planner import make_plan
 from searchlab.teaching.picture import destination
 from searchlab.teaching.trace import table
 from searchlab.usercode import generators

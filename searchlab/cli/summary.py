@@ -42,6 +42,7 @@ class _RemarkData(NamedTuple):
     """What the remarks under the tables need."""
 
     instances: Any  # by problem: how many there are, and of how many the optimum is known
+    variants: Any  # by problem and variant: on how many instances it ran
     unsolved: Any
     disagreements: Any  # with the published costs
     impossible: Any
@@ -86,7 +87,10 @@ def _remark_data(rows: Any) -> _RemarkData:
         rows["status"] != "solved", "problem variant status cost suboptimality".split()
     ]
     disagreements = analysis.published_disagreements(rows)
-    return _RemarkData(counts.reset_index(), unsolved, disagreements, impossible.find(rows))
+    ran = rows.groupby(["problem", "variant"], observed=True)["instance"].nunique()
+    return _RemarkData(
+        counts.reset_index(), ran.reset_index(), unsolved, disagreements, impossible.find(rows)
+    )
 
 
 def _batches(folder: Folder, columns: list[str], keys: list[str]) -> Iterator[Any]:
@@ -159,8 +163,15 @@ def _print_ranking(table: Any) -> None:
 
 
 def _print_remarks(found: _RemarkData, is_game: bool) -> None:
+    instances, known = (int(found.instances[name].sum()) for name in ("instance", "known"))
+    ran = found.variants.groupby("variant", observed=True)["instance"].sum()
+    if ran.min() < instances:
+        say(
+            f"These means are over different instances: {ran.idxmin()} ran on {ran.min():,} of "
+            f"{instances:,}. `searchlab report` compares variants on those that they share.",
+            "yellow",
+        )
     if not is_game:
-        instances, known = (int(found.instances[name].sum()) for name in ("instance", "known"))
         say(f"The optimum is known for {known:,} of {counted(instances, 'instance')}.")
     if len(unsolved := found.unsolved):
         counts = unsolved["status"].astype("str").value_counts()

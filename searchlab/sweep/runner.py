@@ -30,7 +30,8 @@ from searchlab.sweep.execution.tracker import Tracker
 from searchlab.sweep.observer import Observer
 from searchlab.sweep.planning import proofs
 from searchlab.sweep.planning.bundle import Bundle
-from searchlab.sweep.planning.plan import Plan, make_plan
+from searchlab.sweep.planning.plan import Plan
+from searchlab.sweep.planning.planner import make_plan
 from searchlab.sweep.planning.resume import resume
 
 _PACKAGES = "hydra-core llvmlite networkx numba numpy pandas pyarrow ray scipy".split()

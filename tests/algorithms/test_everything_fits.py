@@ -8,8 +8,6 @@ from oracle import Maze, Puzzle
 
 from searchlab import InputError, presets, solve
 from searchlab.algorithms import ALGORITHMS
-from searchlab.engine.compiling import kernels
-from searchlab.engine.compiling.kernels import interpreting
 from searchlab.engine.problem_type import ProblemType
 from searchlab.problems import DOMAINS
 from searchlab.problems.games.tree import TreeProblem
@@ -91,17 +89,13 @@ SAMPLES = {
     "tictactoe": [("tictactoe", {"start": "XO./.../..."}, 1, None)],
     "game_tree": [("game_tree", {"depth": 3, "branching": 4}, value_of_tree(4, 3), None)],
 }
-# Each pair of an algorithm and a space takes seconds to compile. So on these small spaces the other
-# algorithms run as Python, which is the same source.
-SMALL, COMPILED = (
-    {"grid", "pancake", "hanoi", "tsp", "queens", "pddl"},
-    {"astar", "idastar", "jps"},
-)
+ALWAYS_COMPILED = {
+    "graph",
+    "andor",
+    "tictactoe",
+    "game_tree",
+}  # so each algorithm is, at least once
 SLOW_TO_BUILD = {("pdb", 25), ("pdb_large", 25)}
-
-
-def always_python(interprets=True):
-    return interpreting()
 
 
 def test_every_domain_and_algorithm_has_its_sample_and_its_yaml():
@@ -112,14 +106,10 @@ def test_every_domain_and_algorithm_has_its_sample_and_its_yaml():
 
 
 @pytest.mark.parametrize("name", [name for name in ALGORITHMS if name != "command"])
-@pytest.mark.parametrize(
-    "kind",
-    [
-        pytest.param(k, marks=[pytest.mark.thorough] * (k in ("hanoi", "tsp", "pancake", "queens")))
-        for k in DOMAINS
-    ],
-)
-def test_it_solves_and_keeps_its_bound(write, monkeypatch, fewer_kernels, kind, name):
+@pytest.mark.parametrize("kind", DOMAINS)
+def test_it_solves_and_keeps_its_bound(write, request, kind, name):
+    if kind not in ALWAYS_COMPILED:
+        request.getfixturevalue("fewer_kernels")
     write("a.map", "\n".join(ROWS))
     write("e.csv", "from,to,cost\na,b,0.2\nb,c,0.3\na,c,0.9\nc,a,0.4")
     write("c.csv", "node,x,y\na,0,0\nb,10,5\nc,20,0")
@@ -133,11 +123,6 @@ def test_it_solves_and_keeps_its_bound(write, monkeypatch, fewer_kernels, kind, 
     ):
         if (heuristic, len(keys.get("start", ()))) in SLOW_TO_BUILD:
             continue
-        is_wide = keys.get("start") == WIDE and heuristic not in ("zero", "sequence", None)
-        is_interpreted = (kind in SMALL or "costs" in keys or is_wide) and name not in COMPILED
-        monkeypatch.setattr(
-            kernels, "interpreting", always_python if is_interpreted else interpreting
-        )
         options = {"target": f"{ROOT}/examples/algorithm.py:rbfs"} if name == "python" else {}
         if kind == "tiles" and "bound" in algorithm.options:
             options["bound"] = 8

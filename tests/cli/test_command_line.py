@@ -10,7 +10,7 @@ import yaml
 import searchlab
 from searchlab.rows.schema import COLUMNS
 from searchlab.sweep.config import compose
-from searchlab.sweep.planning.plan import make_plan
+from searchlab.sweep.planning.planner import make_plan
 
 
 def planned(*overrides):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from searchlab import InputError, problems, solve
 from searchlab.sweep.config import compose
-from searchlab.sweep.planning.plan import make_plan
+from searchlab.sweep.planning.planner import make_plan
 
 EDGES = "from,to,cost\nA,B,1.5\nB,C,2\nA,C,9\n"
 DIMACS = "c a comment\np sp 3 3\na 1 2 4\na 2 3 1\na 1 3 7\n"

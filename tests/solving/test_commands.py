@@ -19,7 +19,7 @@ import searchlab
 from searchlab import InputError, solve, usercode
 from searchlab.sweep.config import compose
 from searchlab.sweep.planning.bundle import Bundle
-from searchlab.sweep.planning.plan import make_plan
+from searchlab.sweep.planning.planner import make_plan
 
 PYTHON = shlex.quote(sys.executable)
 BOARD = {"start": "1 2 0 3 4 5 6 7 8"}  # two moves left

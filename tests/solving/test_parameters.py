@@ -7,7 +7,7 @@ import pytest
 import searchlab
 from searchlab import InputError, solve
 from searchlab.sweep.config import compose
-from searchlab.sweep.planning.plan import make_plan
+from searchlab.sweep.planning.planner import make_plan
 from searchlab.usercode import parameters_of
 
 MINE = """

@@ -21,7 +21,7 @@ from searchlab.problems.python.digests import digest_of
 from searchlab.sweep.config import compose
 from searchlab.sweep.planning import probes
 from searchlab.sweep.planning.bundle import Bundle
-from searchlab.sweep.planning.plan import make_plan
+from searchlab.sweep.planning.planner import make_plan
 
 LINE = """
 import os, random

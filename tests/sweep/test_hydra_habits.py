@@ -18,7 +18,7 @@ import searchlab
 from searchlab import InputError, presets
 from searchlab.sweep import runner
 from searchlab.sweep.config import compose
-from searchlab.sweep.planning.plan import make_plan
+from searchlab.sweep.planning.planner import make_plan
 
 GLOBAL = "# @package _global_\n"
 SHIPPED = (ROOT / "conf/searchlab.yaml").read_text()
