@@ -236,10 +236,15 @@ def finish(chart: Chart, entries: dict[str, Style] | None = None) -> Chart:
         longest = max(len(line) for name in names for line in name.split("\n"))
         columns = max(1, min(len(names), int(WIDTH / (0.68 + 0.064 * longest))))
         legend = chart.legend(
-            [Line2D([], [], **style) for style in entries.values()], ["."] * len(names),
-            loc="outside lower center", ncols=columns, frameon=False, fontsize=SMALL,
-            handlelength=3, columnspacing=1.4,
-        )  # fmt: skip
+            [Line2D([], [], **style) for style in entries.values()],
+            ["."] * len(names),
+            loc="outside lower center",
+            ncols=columns,
+            frameon=False,
+            fontsize=SMALL,
+            handlelength=3,
+            columnspacing=1.4,
+        )
         keys = zip(legend.get_texts(), legend.get_lines(), names, entries.values(), strict=True)
         for text, line, name, style in keys:
             text.set_text(name)  # as a label, one that starts with _ would be dropped

@@ -104,8 +104,15 @@ def heuristic_plot(rows: DataFrame) -> Chart:
         axes.plot(1, 1, "+", color=GREY, markersize=11)
         axes.set(xlim=(right**-0.04, right), ylim=(low, high))
         for text, x, y, side in (("slower", 0.02, 0.95, "left"), ("faster", 0.98, 0.03, "right")):
-            axes.text(x, y, f"{text} overall", transform=axes.transAxes, ha=side, color=GREY,
-                      fontsize=SMALL)  # fmt: skip
+            axes.text(
+                x,
+                y,
+                f"{text} overall",
+                transform=axes.transAxes,
+                ha=side,
+                color=GREY,
+                fontsize=SMALL,
+            )
         canvas.logarithmic(axes.xaxis)
         canvas.logarithmic(axes.yaxis)
         base = table["baseline"].iloc[0] if table["baseline"].nunique() == 1 else "the baseline"
@@ -137,8 +144,14 @@ def _name_weights(axes: Any, table: DataFrame, looks: dict[str, Style]) -> None:
             if not any((abs(point + shift - at) < half + size).all() for at, size in taken):
                 taken.append((point + shift, half))
                 axes.annotate(
-                    text, (row.cost_ratio, row.generated), tuple(shift * 72), ha="center",
-                    va="center", textcoords="offset points", fontsize=SMALL - 1,
-                    color=looks[row.variant]["color"], gid=looks[row.variant]["gid"],
-                )  # fmt: skip
+                    text,
+                    (row.cost_ratio, row.generated),
+                    tuple(shift * 72),
+                    ha="center",
+                    va="center",
+                    textcoords="offset points",
+                    fontsize=SMALL - 1,
+                    color=looks[row.variant]["color"],
+                    gid=looks[row.variant]["gid"],
+                )
                 break

@@ -176,12 +176,15 @@ def _quality_parts(comparison: Comparison) -> Iterator[Part]:
         for name, data, caption in (
             ("impossible", tables.impossible_runs(runs), "Results that cannot be true."),
             ("breaches", tables.bound_breaches(runs), "Runs that breach their bound."),
-            ("published", tables.published_disagreements(runs),
-             "Published costs that the proof contradicts. No optimal cost means no path."),
+            (
+                "published",
+                tables.published_disagreements(runs),
+                "Published costs that the proof contradicts. No optimal cost means no path.",
+            ),
             ("cheaper", tables.cheaper_than_published(runs), "Solved for less than was published."),
         )
         if len(data)
-    ]  # fmt: skip
+    ]
     if len(cut := anytime.cut_short(runs)):
         caption = "Runs that met a limit after finding a solution. They do not count as solved."
         exhibits.insert(0, _problem_table("cut-short", cut, caption=caption))

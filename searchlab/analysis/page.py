@@ -167,9 +167,12 @@ def _encoded(text: str) -> bytes:
 
 def _template() -> Any:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("searchlab.analysis"), autoescape=True, trim_blocks=True,
-        lstrip_blocks=True, undefined=jinja2.StrictUndefined,
-    )  # fmt: skip
+        loader=jinja2.PackageLoader("searchlab.analysis"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters.update(slug=formats.slug, visible=visible)
     return environment.get_template("report.html")

@@ -25,9 +25,12 @@ def ranking(rows: DataFrame, measure: str = "generated", average: str = "geometr
         ran, values = shared_instances(runs, Series(True, runs.index))[1], runs[measure]
         counted = ran & shared_instances(runs, runs["answered"] & values.notna())[1]
     marks = runs[KEYS].assign(
-        instances=ran, answered=ran & runs["answered"], left_out=~counted,
-        at_least=counted & ~runs["answered"], quality=runs["quality"].where(ran),
-    )  # fmt: skip
+        instances=ran,
+        answered=ran & runs["answered"],
+        left_out=~counted,
+        at_least=counted & ~runs["answered"],
+        quality=runs["quality"].where(ran),
+    )
     sums = dict.fromkeys(["instances", "answered", "left_out"], "sum")
     table = marks.groupby(KEYS, observed=True).agg(sums | {"at_least": "any", "quality": "mean"})
     measured = subset(runs[KEYS].assign(**{measure: values}), counted)

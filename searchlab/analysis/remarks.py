@@ -54,10 +54,13 @@ def _unequal_limits(runs: DataFrame) -> Remarks:
                 for name, unit in UNITS.items()
                 if sets[name].nunique(dropna=False) > 1
             ]
-            yield problem, (
-                f"The runs had unequal limits ({'; '.join(spans)}), so coverage is not a fair "
-                "comparison."
-            )  # fmt: skip
+            yield (
+                problem,
+                (
+                    f"The runs had unequal limits ({'; '.join(spans)}), so coverage is not a fair "
+                    "comparison."
+                ),
+            )
 
 
 def _unequal_instances(runs: DataFrame) -> Remarks:
@@ -75,38 +78,53 @@ def _unequal_instances(runs: DataFrame) -> Remarks:
         if not own["compared"].any():
             yield problem, "No run ended as solved, so there are no means."
         elif len(aside := own.loc[~own["compared"], "variant"]):
-            yield problem, (
-                "Set aside from the means, for solving too few of the instances that the others "
-                f"solved: {listed(aside)}. The paired tests still count them."
-            )  # fmt: skip
+            yield (
+                problem,
+                (
+                    "Set aside from the means, for solving too few of the instances that the others "
+                    f"solved: {listed(aside)}. The paired tests still count them."
+                ),
+            )
         if 0 < (common := own["common"].max()) <= instances[problem] / 2:
-            yield problem, (
-                f"The means cover only {common:,} of {instances[problem]:,} instances, which may be "
-                "the easier ones."
-            )  # fmt: skip
+            yield (
+                problem,
+                (
+                    f"The means cover only {common:,} of {instances[problem]:,} instances, which may be "
+                    "the easier ones."
+                ),
+            )
 
 
 def _unmeasured(runs: DataFrame) -> Remarks:
     for problem, own in runs[runs["answered"] & runs["generated"].isna()].groupby(
         "problem", observed=True
     ):
-        yield problem, (
-            f"Nodes generated were not counted in some or all runs of {listed(own['variant'])}. "
-            "Those runs are left out wherever nodes are compared."
-        )  # fmt: skip
+        yield (
+            problem,
+            (
+                f"Nodes generated were not counted in some or all runs of {listed(own['variant'])}. "
+                "Those runs are left out wherever nodes are compared."
+            ),
+        )
     for problem, own in runs[runs["unchecked"]].groupby("problem", observed=True):
-        yield problem, (
-            f"Costs that came with no solution, and so are unchecked: {len(own):,}, by "
-            f"{listed(own['variant'])}. None is taken as the best known cost."
-        )  # fmt: skip
+        yield (
+            problem,
+            (
+                f"Costs that came with no solution, and so are unchecked: {len(own):,}, by "
+                f"{listed(own['variant'])}. None is taken as the best known cost."
+            ),
+        )
 
 
 def _mixed_sources(runs: DataFrame) -> Remarks:
     for problem, count in runs[runs["copies"] > 0].groupby("problem", observed=True).size().items():
-        yield problem, (
-            f"Runs found more than once: {count:,}. Each counts once: an answer goes before a limit, "
-            "a limit before an error, and then the latest row is kept."
-        )  # fmt: skip
+        yield (
+            problem,
+            (
+                f"Runs found more than once: {count:,}. Each counts once: an answer goes before a limit, "
+                "a limit before an error, and then the latest row is kept."
+            ),
+        )
     versions = runs.groupby(KEYS, observed=True)["code_digest"].nunique().reset_index()
     for problem, changed in versions[versions["code_digest"] > 1].groupby("problem", observed=True):
         yield problem, f"The code changed between the runs of {listed(changed['variant'])}."

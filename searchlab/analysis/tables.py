@@ -156,9 +156,11 @@ def game_values(rows: DataFrame) -> DataFrame:
     )
     runs = runs.assign(exact=(runs["value"] == exact).astype(float).where(exact.notna()))
     table = runs.groupby(KEYS, observed=True).agg(
-        solved=("value", "size"), value=("value", "mean"), exact_known=("exact", "count"),
+        solved=("value", "size"),
+        value=("value", "mean"),
+        exact_known=("exact", "count"),
         exact=("exact", "mean"),
-    )  # fmt: skip
+    )
     return plain(table.join(lacking))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from searchlab.engine.actions import Arc, SteppedProblem, followed
+from searchlab.engine.compiling.kernels import timed
 from searchlab.engine.runtime import events
 from searchlab.engine.search import Search
 from searchlab.errors import WrongAnswer
@@ -79,8 +80,9 @@ def run_on_problem(
         search.run.report(cost, lambda: path)
 
     try:
-        for answer in _answers(function, function(problem, **arguments)):
-            report(answer)
+        with timed():
+            for answer in _answers(function, function(problem, **arguments)):
+                report(answer)
     finally:
         if not problem._has_counted:  # it searched by other means, such as another program
             search.run.more_columns |= {"expanded": None, "generated": None}

@@ -96,12 +96,21 @@ def task_for(problem: Problem, heuristic: str = "zero", given: Values = _DEFAULT
     builder = _Builder(problem, given)
     space, estimator = builder.build(heuristic)
     return Task(
-        problem, space, estimator, problem.encode(problem.start), problem.unit,
-        problem.typical_step, problem.unit_steps, problem.state_count, problem.long_cycles,
-        problem.few_duplicates, problem.interpreted or builder.calls_python, problem.forget,
+        problem,
+        space,
+        estimator,
+        problem.encode(problem.start),
+        problem.unit,
+        problem.typical_step,
+        problem.unit_steps,
+        problem.state_count,
+        problem.long_cycles,
+        problem.few_duplicates,
+        problem.interpreted or builder.calls_python,
+        problem.forget,
         has_slow_steps=problem.has_slow_steps,
         user_functions=[*problem.user_functions, *builder.functions],
-    )  # fmt: skip
+    )
 
 
 class _Builder:

@@ -78,11 +78,12 @@ class Diagonal(Term):
 HEURISTICS = {
     "zero": ZERO,
     "diagonal": Heuristic(
-        "the longer diagonal through the last queen; an order for rules", Properties.NONE,
+        "the longer diagonal through the last queen; an order for rules",
+        Properties.NONE,
         term=lambda problem: Diagonal(size=problem.size),
     ),
     "perfect": PERFECT,
-}  # fmt: skip
+}
 
 
 class QueensProblem(Problem):

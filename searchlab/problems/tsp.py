@@ -161,10 +161,15 @@ def load(options: dict[str, Any]) -> InstanceSet:
         found = files.read_once(tsplib.read, files.existing("problem.file", options["file"]))
         cost = _PUBLISHED.get((found.name, found.distances.sum()))
         return InstanceSet(
-            "tsp", {"file": instances.file_label(options["file"])},
-            functools.partial(_listed, found.distances), [1], None, instances.digest(found.distances),
-            None if cost is None else [cost], readings=[found.reading],
-        )  # fmt: skip
+            "tsp",
+            {"file": instances.file_label(options["file"])},
+            functools.partial(_listed, found.distances),
+            [1],
+            None,
+            instances.digest(found.distances),
+            None if cost is None else [cost],
+            readings=[found.reading],
+        )
     size = USUAL_SIZE if options["size"] is None else options["size"]
     size = whole("problem.size", size, 2, tsplib.MAX_CITIES)
     seed, numbers = whole("problem.seed", options["seed"]), instances.numbers(options["count"])

@@ -45,9 +45,14 @@ def run(words: list[str], instance: Path, limits: Limits) -> Ended:
     script = [sys.executable, "-P", supervisor.__file__, str(theirs.fileno()), instance.parent]
     with theirs, open(instance, "rb") as stdin:
         process = subprocess.Popen(
-            list(map(str, script)), stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-            pass_fds=[theirs.fileno()], env=unmarked, start_new_session=True,
-        )  # fmt: skip
+            list(map(str, script)),
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            pass_fds=[theirs.fileno()],
+            env=unmarked,
+            start_new_session=True,
+        )
     memory, began = _Memory(process.pid, most_bytes), time.perf_counter()
     try:
         with ours:

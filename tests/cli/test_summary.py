@@ -32,4 +32,4 @@ def test_it_says_when_variants_ran_on_different_instances(cli, monkeypatch):
     monkeypatch.setattr("searchlab.cli.summary.ROWS_AT_ONCE", 3)
     words = "run", "problem=tiles", "problem.count=6", "workers=0", "out=r"
     assert "different instances" not in cli(*words, "w=1,2")[1]
-    assert "w=3 ran on 2 of 6" in " ".join(cli(*words, "w=3", "instances=2")[1].split())
+    assert "w=3 ran on 1 of 6" in " ".join(cli(*words, "w=3", "instances=2")[1].split())

@@ -4,6 +4,7 @@ import pytest
 
 from searchlab import InputError, solve
 from searchlab.algorithms import ALGORITHMS
+from searchlab.engine.compiling import kernels
 
 PROBLEMS = [
     ("romania", {}),
@@ -31,3 +32,16 @@ def test_a_trace_counts_as_machine_code_does(name):
             assert getattr(traced, column) == getattr(compiled, column), (problem, column)
         compared += 1
     assert compared
+
+
+def test_the_time_of_a_python_algorithm_includes_no_engine_code_run_as_python(monkeypatch):
+    """In a new process, a few calls are otherwise not worth compiling."""
+    monkeypatch.setattr(kernels, "is_not_worth_compiling", lambda function, work: True)
+
+    def one_step(problem):
+        with monkeypatch.context() as patch:
+            patch.setattr(kernels, "interpreting", lambda: pytest.fail("it ran as Python"))
+            assert not problem.is_goal(problem.start) and problem.heuristic(problem.start) == 366
+            assert len(list(problem.successors(problem.start))) == 3
+
+    assert solve("romania", one_step).generated == 3

@@ -23,7 +23,7 @@ known: list[Callable[..., Any]] = []  # the functions that compiled code may nam
 
 
 class _Mode(threading.local):
-    interprets = False
+    interprets = is_timed = False
 
 
 mode = _Mode()
@@ -37,6 +37,16 @@ def interpreting(interprets: bool = True) -> Iterator[None]:
         yield
     finally:
         mode.interprets = outer
+
+
+@contextmanager
+def timed() -> Iterator[None]:
+    """Inside, `call_for` always runs machine code. Running as Python would add to the time."""
+    outer, mode.is_timed = mode.is_timed, True
+    try:
+        yield
+    finally:
+        mode.is_timed = outer
 
 
 def inline[Function: Callable[..., Any]](function: Function) -> Function:
@@ -109,11 +119,11 @@ def is_not_worth_compiling(function: Any, work: int) -> bool:
 
 
 def call_for(work: int, function: Callable[..., Any], *args: Any) -> Any:
-    """Call a kernel whose time is not measured: as Python at first, compiled once that pays.
+    """Call a kernel: as Python at first, unless the call is `timed`, and compiled once that pays.
 
     `work` is about how many states this call will deal with.
     """
-    if is_not_worth_compiling(function, work):
+    if not mode.is_timed and is_not_worth_compiling(function, work):
         with interpreting():
             return function(*args)
     return function(*args)

@@ -9,7 +9,6 @@ import hashlib
 import inspect
 import itertools
 import types
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -141,8 +140,10 @@ def _kind(value: Any) -> str:
     )
 
 
-def _reads(code: types.CodeType, this: str) -> Iterator[tuple[str, int]]:
+@functools.lru_cache(maxsize=256)
+def _reads(code: types.CodeType, this: str) -> list[tuple[str, int]]:
     """The attributes of the variable `this` that `code` reads, with their lines."""
+    found = []
     steps = (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
     for load, step in itertools.pairwise(steps):
         # One instruction may load two variables, and then the second is on top.
@@ -150,9 +151,10 @@ def _reads(code: types.CodeType, this: str) -> Iterator[tuple[str, int]]:
         if loaded == this and ("LOAD_FAST" in load.opname or load.opname == "LOAD_DEREF"):
             line = (step.positions and step.positions.lineno) or code.co_firstlineno
             if step.opname == "LOAD_ATTR":
-                yield step.argval, line
+                found.append((step.argval, line))
             elif step.opname in ("STORE_ATTR", "COPY"):
                 raise NotCompilable(code.co_filename, line, "compiled code cannot change self")
     for inner in code.co_consts:
         if isinstance(inner, types.CodeType) and this in inner.co_freevars:
-            yield from _reads(inner, this)
+            found += _reads(inner, this)
+    return found

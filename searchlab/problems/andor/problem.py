@@ -49,19 +49,24 @@ def _table_properties(problem: AndOrProblem) -> Properties:
 
 HEURISTICS = {
     "table": Heuristic(
-        "the numbers in problem.estimates", _table_properties, None, lambda p: Listed(estimates=p.estimates),
+        "the numbers in problem.estimates",
+        _table_properties,
+        None,
+        lambda p: Listed(estimates=p.estimates),
         lambda p: "needs problem.estimates" if p.estimates is None else None,
     ),
     "cheapest_connector": Heuristic(
-        "the cost of a problem's cheapest connector", Properties.CONSISTENT,
+        "the cost of a problem's cheapest connector",
+        Properties.CONSISTENT,
         term=lambda p: Listed(estimates=p.cheapest),
     ),
     "perfect": Heuristic(
-        "the true cost h*, by dynamic programming", Properties.CONSISTENT,
+        "the true cost h*, by dynamic programming",
+        Properties.CONSISTENT,
         term=lambda p: Listed(estimates=p.true_costs),
     ),
     "zero": ZERO,
-}  # fmt: skip
+}
 
 
 class AndOrProblem(Reduction):

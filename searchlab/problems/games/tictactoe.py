@@ -66,11 +66,12 @@ def _sides(state: Words) -> tuple[int, int]:
 
 HEURISTICS = {
     "open_lines": Heuristic(
-        "the lines still open to X, less those open to O, in tenths (Nilsson)", Properties.NONE,
+        "the lines still open to X, less those open to O, in tenths (Nilsson)",
+        Properties.NONE,
         term=lambda problem: OpenLines(game=problem.space(None)),
     ),
     "zero": ZERO,
-}  # fmt: skip
+}
 
 
 class TicTacToeProblem(Game):

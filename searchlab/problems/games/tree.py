@@ -84,14 +84,16 @@ class NoisyValue(Term):
 HEURISTICS = {
     "zero": ZERO,
     "true_value": Heuristic(
-        "a node's minimax value, which orders moves perfectly", Properties.NONE,
+        "a node's minimax value, which orders moves perfectly",
+        Properties.NONE,
         term=lambda _: NoisyValue(per_value=1.0),
     ),
     "noise": Heuristic(
         f"seeded, from -{SPREAD} to {SPREAD}; true_value+0.5*noise is a fallible estimate",
-        Properties.NONE, term=lambda problem: NoisyValue(per_noise=1.0, salt=problem.noise_salt),
+        Properties.NONE,
+        term=lambda problem: NoisyValue(per_noise=1.0, salt=problem.noise_salt),
     ),
-}  # fmt: skip
+}
 
 
 class TreeProblem(Game):

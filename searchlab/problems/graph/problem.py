@@ -78,18 +78,23 @@ def _landmark_table(problem: GraphProblem) -> Array:
 
 HEURISTICS = {
     "table": Heuristic(
-        "the numbers in problem.estimates", _table_properties, None,
-        lambda p: Listed(estimates=p.graph.scaled_estimates), _table_incompatibility,
+        "the numbers in problem.estimates",
+        _table_properties,
+        None,
+        lambda p: Listed(estimates=p.graph.scaled_estimates),
+        _table_incompatibility,
     ),
     "straight_line": Heuristic(
-        "from the nodes' coordinates, scaled so that it is admissible", Properties.CONSISTENT, None,
+        "from the nodes' coordinates, scaled so that it is admissible",
+        Properties.CONSISTENT,
+        None,
         lambda p: StraightLine(points=p.graph.points, goal=p.goal_number),
         lambda p: "needs problem.coordinates" if p.graph.coordinates is None else None,
     ),
     "landmarks": landmarks.heuristic(_landmark_table),
     "perfect": PERFECT,
     "zero": ZERO,
-}  # fmt: skip
+}
 
 
 class GraphProblem(Problem):

@@ -42,12 +42,16 @@ def _own_term(problem: PythonProblem, /, **values: Any) -> OwnHeuristic:
 
 HEURISTICS = {
     "own": Heuristic(
-        "the problem's method heuristic(state)", lambda p, /, **_: declared(p.user.heuristic), None,
-        _own_term, _own_incompatibility, parameters=_own_parameters,
+        "the problem's method heuristic(state)",
+        lambda p, /, **_: declared(p.user.heuristic),
+        None,
+        _own_term,
+        _own_incompatibility,
+        parameters=_own_parameters,
     ),
     "perfect": PERFECT,
     "zero": ZERO,
-}  # fmt: skip
+}
 
 
 class PythonProblem(Problem):

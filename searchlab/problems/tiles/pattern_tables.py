@@ -113,9 +113,16 @@ def _build(
 
 @kernel
 def _expand_layer(
-    board: _Board, seen: Any, layer: Any, following: Any, extra: Bytes, placement: Words,
-    depth: int, begin: int, end: int,
-) -> int:  # fmt: skip
+    board: _Board,
+    seen: Any,
+    layer: Any,
+    following: Any,
+    extra: Bytes,
+    placement: Words,
+    depth: int,
+    begin: int,
+    end: int,
+) -> int:
     """Returns how many placements were met for the first time."""
     found = 0
     for rank in range(begin, end):

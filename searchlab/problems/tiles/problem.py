@@ -21,31 +21,44 @@ def _manhattan(problem: TilesProblem) -> Array:
 
 
 HEURISTICS = {
-    "manhattan": Heuristic("each tile's distance from home, added up (P)", Properties.CONSISTENT, _manhattan),
+    "manhattan": Heuristic(
+        "each tile's distance from home, added up (P)", Properties.CONSISTENT, _manhattan
+    ),
     "misplaced": Heuristic(
-        "the number of tiles away from home (W)", Properties.CONSISTENT, lambda p: p.puzzle.misplaced
+        "the number of tiles away from home (W)",
+        Properties.CONSISTENT,
+        lambda p: p.puzzle.misplaced,
     ),
     "sequence": Heuristic(
-        "Nilsson's score for tiles out of turn round the ring (S)", Properties.NONE, None,
-        lambda p: heuristics.sequence(p.puzzle), lambda p: heuristics.sequence_incompatibility(p.puzzle),
+        "Nilsson's score for tiles out of turn round the ring (S)",
+        Properties.NONE,
+        None,
+        lambda p: heuristics.sequence(p.puzzle),
+        lambda p: heuristics.sequence_incompatibility(p.puzzle),
     ),
     "linear_conflict": Heuristic(
-        "manhattan, and two moves for each tile that must leave its line", Properties.CONSISTENT,
-        _manhattan, lambda p: heuristics.conflicts(p.puzzle),
+        "manhattan, and two moves for each tile that must leave its line",
+        Properties.CONSISTENT,
+        _manhattan,
+        lambda p: heuristics.conflicts(p.puzzle),
         lambda p: heuristics.conflicts_incompatibility(p.puzzle),
     ),
     "pdb": Heuristic(
-        "additive pattern databases; 6-6-3 on the 15-puzzle", Properties.ADMISSIBLE, _manhattan,
+        "additive pattern databases; 6-6-3 on the 15-puzzle",
+        Properties.ADMISSIBLE,
+        _manhattan,
         lambda p: patterns.patterns(p.puzzle),
     ),
     "pdb_large": Heuristic(
-        "7-8 on the 15-puzzle, 6-6-6-6 on the 24-puzzle; minutes to build", Properties.ADMISSIBLE,
-        _manhattan, lambda p: patterns.patterns(p.puzzle, large=True),
+        "7-8 on the 15-puzzle, 6-6-6-6 on the 24-puzzle; minutes to build",
+        Properties.ADMISSIBLE,
+        _manhattan,
+        lambda p: patterns.patterns(p.puzzle, large=True),
         lambda p: patterns.large_incompatibility(p.puzzle),
     ),
     "perfect": PERFECT,
     "zero": ZERO,
-}  # fmt: skip
+}
 
 
 class TilesProblem(Problem):

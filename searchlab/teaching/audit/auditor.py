@@ -70,11 +70,17 @@ def run(subjects: list[Subject], fitted: list[Variant], limits: Limits, seed: in
     exhaustive = instances == total and all(part.exhaustive for part in auditor.covered)
     findings = [checker.concluded(exhaustive) for checker in auditor.checkers]
     return Audit(
-        goals[0].problem.kind, [subject.instances.label for subject in subjects],
-        not any(finding.counterexamples for finding in findings), exhaustive, total, instances,
-        left_out, auditor.covered, {finding.name: finding for finding in findings},
+        goals[0].problem.kind,
+        [subject.instances.label for subject in subjects],
+        not any(finding.counterexamples for finding in findings),
+        exhaustive,
+        total,
+        instances,
+        left_out,
+        auditor.covered,
+        {finding.name: finding for finding in findings},
         list(auditor.comparisons(exhaustive)),
-    )  # fmt: skip
+    )
 
 
 def refuse_search_keys(keys: Iterable[str]) -> None:

@@ -60,9 +60,12 @@ class GoalRegion:
         state, exact = thawed(problem.decode(region.states[row])), bool(region.exact[row])
         distance = float(region.distances[row]) / problem.unit
         return Place(
-            state, problem.show(state), None if h is None else float(h[row]) / problem.unit,
-            distance if exact or distance < math.inf else None, exact,
-        )  # fmt: skip
+            state,
+            problem.show(state),
+            None if h is None else float(h[row]) / problem.unit,
+            distance if exact or distance < math.inf else None,
+            exact,
+        )
 
     def actions(self, rows: list[int]) -> list[Any]:
         """The actions along the path through these rows."""

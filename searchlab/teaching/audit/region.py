@@ -38,9 +38,13 @@ class Region:
         """The `count` states nearest to a goal. Their paths may still pass through the others."""
         arcs = self.arcs[(self.arcs["tail"] < count) & (self.arcs["head"] < count)]
         return dataclasses.replace(
-            self, arcs=arcs, goals=min(self.goals, count), distances=self.distances[:count],
-            exact=self.exact[:count], exhaustive=False,
-        )  # fmt: skip
+            self,
+            arcs=arcs,
+            goals=min(self.goals, count),
+            distances=self.distances[:count],
+            exact=self.exact[:count],
+            exhaustive=False,
+        )
 
     def path_from(self, row: int) -> list[int]:
         """The rows on the cheapest known path from this one to a goal."""
@@ -58,9 +62,13 @@ def scope(problem: Problem) -> str:
 
 
 def explore(
-    problem: Problem, guides: list[Guide], optima: dict[Any, int], most: int, seed: int,
+    problem: Problem,
+    guides: list[Guide],
+    optima: dict[Any, int],
+    most: int,
+    seed: int,
     budget: Budget,
-) -> Region:  # fmt: skip
+) -> Region:
     """The whole space if it has at most `most` states, else a sample.
 
     `guides` help to find a goal of a user's problem. `optima` are proved distances of some states.

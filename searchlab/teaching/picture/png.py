@@ -102,8 +102,10 @@ def _outline(shape: Shape) -> Path:
 def _letters(text: Text) -> Path:
     font = font_manager.FontProperties(
         family=fonts.families(text.text, fonts.MONOSPACE if text.monospace else fonts.SANS),
-        style="normal", weight="bold" if text.bold else "normal", size=text_to_path.FONT_SCALE,
-    )  # fmt: skip
+        style="normal",
+        weight="bold" if text.bold else "normal",
+        size=text_to_path.FONT_SCALE,
+    )
     points, codes = text_to_path.get_text_path(font, text.text, ismath=False)
     if not len(points):
         return Path(np.zeros((0, 2)))

@@ -173,9 +173,13 @@ class Timeline:
         return not self.is_cut
 
     def _keep(
-        self, title: str, text: str, lists: Mapping[str, Listing], current: int | None = None,
+        self,
+        title: str,
+        text: str,
+        lists: Mapping[str, Listing],
+        current: int | None = None,
         step: int | None = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         marks, arcs = self._marks, self._arcs
         self.frames.append(Frame(title, text, step, current, marks, arcs, lists, self._clears_tree))
         self._kept |= marks
