@@ -86,7 +86,7 @@ def test_arastar_lowers_its_weight_by_the_step():
 
 
 @pytest.mark.parametrize("name", ["astar", "awastar", "mm"])
-def test_random_ties_follow_the_seed(name):
+def test_random_ties_follow_the_seed(name, fewer_kernels):
     runs = [solve("tiles", name, depth=20, ties="random", seed=seed) for seed in (0, 1, 2, 3, 0)]
     assert {run.cost for run in runs} == {20} and [run.seed for run in runs] == [0, 1, 2, 3, 0]
     assert runs[0].expanded == runs[-1].expanded and len({run.expanded for run in runs}) > 2

@@ -358,13 +358,19 @@ AWKWARD = {
 }
 
 
+@pytest.fixture(scope="module")
+def usual_columns():
+    return {name: list(getattr(analysis, name)(frame(*sweep("abcd")))) for name in TABLES}
+
+
 @pytest.mark.filterwarnings("error")
+@pytest.mark.xdist_group("awkward")
 @pytest.mark.parametrize("case", AWKWARD)
-def test_every_function_takes_awkward_rows(case):
+def test_every_function_takes_awkward_rows(case, usual_columns):
     rows = frame(*AWKWARD[case])
-    before, usual = rows.copy(), frame(*sweep("abcd"))
+    before = rows.copy()
     for name in TABLES:
-        found, expected = (list(getattr(analysis, name)(each)) for each in (rows, usual))
+        found, expected = list(getattr(analysis, name)(rows)), usual_columns[name]
         shared = 3 if name == "instance_table" else None  # which has columns for each variant
         assert found[:shared] == expected[:shared], name
     for name in FIGURES:

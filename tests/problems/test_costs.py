@@ -121,7 +121,7 @@ def test_gap_k_is_as_defined_and_consistent_from_both_ends(costs, k):
 
 @pytest.mark.parametrize("algorithm", ["astar", "mm"])
 @pytest.mark.parametrize("costs", ["unit", "heavy"])
-def test_stacks_are_sorted_at_the_least_cost(costs, algorithm):
+def test_stacks_are_sorted_at_the_least_cost(costs, algorithm, fewer_kernels):
     true = networkx.single_source_dijkstra_path_length(stacks(costs), (1, 2, 3, 4, 5, 6))
     for start, k in itertools.product(random.Random(1).sample(sorted(true), 10), (0, 2)):
         from_zero = [cake - 1 for cake in start]
