@@ -159,7 +159,8 @@ class Algorithm:
             lazy_from = LAZY_FROM
         newest_first = TIES[variant.ties or "low_h"].newest_first
         specialises = "duplicates" in self.options or self.jumps
-        return Options(tree, reopen, lazy_from, newest_first, specialises, "keep" in self.options)
+        compacts = "keep" in self.options
+        return Options(tree, reopen, lazy_from, newest_first, specialises, compacts)
 
     def arguments(self, variant: Variant) -> dict[str, Any]:
         """The arguments for its function, by name. None stands for the function's own default."""

@@ -71,7 +71,7 @@ class _Unoptimised(codegen.JITCodeLibrary):
 
 class _Optimised(codegen.JITCodeLibrary):
     def _optimize_final_module(self) -> None:
-        """Numba would first inline the helpers as they are. LLVM simplifies each before it does so."""
+        """One run of LLVM's passes. Numba makes another before it, which gains the engine nothing."""
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
 

@@ -156,7 +156,7 @@ class Walk(Path):
     def after_growing(self) -> None:
         if self.checks_ancestors and self.frames.length > self.buckets.length:
             self.run.memory.allocate(self.buckets, 1 << self.frames.length.bit_length())
-            if self.row or self.space.compiles_once:
+            if self.row or self.space.compiles_once:  # a deeper search will need this kernel
                 self._remember_again()
 
     @kernel

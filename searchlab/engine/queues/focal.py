@@ -27,7 +27,7 @@ class FocalList(GroupedList):
     waiting: Heap  # by cost: the groups that are not in `focal`
     w: float
     limit: float  # on the cost, when it was last looked at
-    seen: int  # the newer groups are in neither heap, as FOCAL has not been asked for since
+    seen: int  # newer groups join `focal` or `waiting` only when FOCAL is next asked for
 
     def __init__(self, graph: Any, w: float) -> None:
         memory, span = graph.run.memory, 16 * graph.typical_step
