@@ -25,6 +25,8 @@ _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 # Before 2.61, Ray would try a wrong token 20 times, for many seconds each.
 _FEW_TRIES = {"RAY_NUM_REDIS_GET_RETRIES": "2"}
+# Ray would give its workers a low priority, so any other busy program would multiply their times.
+_USUAL_PRIORITY = {"RAY_worker_niceness": "0"}
 # Ray's private names, which any release may change.
 _DASHBOARD = "ray._private.node.Node.start_api_server"
 _USES_NETWORK = "ray._private.ray_constants.ENABLE_RAY_CLUSTER"
@@ -79,7 +81,7 @@ def _private_settings() -> Iterator[None]:
     token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
     with (
         ExitStack() as afterwards,
-        mock.patch.dict(os.environ, token | dict(os.environ) | _LOOPBACK),
+        mock.patch.dict(os.environ, token | _USUAL_PRIORITY | dict(os.environ) | _LOOPBACK),
     ):
         _check_private_names()
         _reread_authentication()

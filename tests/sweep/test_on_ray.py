@@ -273,6 +273,7 @@ def test_a_local_run_listens_on_loopback_only_and_keeps_the_token(expected):
         addresses = addresses_of(run)
         assert addresses and all(address.is_loopback for address in addresses)
         assert not run.members("dashboard/dashboard.py")
+        assert until(lambda: run.members("searcher"))[0].nice() == os.nice(0)
         (server,) = {
             s.laddr.port for s in run.members("gcs_server")[0].net_connections() if not s.raddr
         }
