@@ -11,7 +11,6 @@ from conftest import ROOT
 
 import searchlab
 from searchlab import InputError, algorithm, compiled, solve
-from searchlab.engine.compiling.cache import kernel_folder
 from searchlab.engine.compiling.kernels import interpreting
 from searchlab.engine.compiling.marked import machine_code
 from searchlab.errors import WrongAnswer
@@ -304,11 +303,13 @@ def is_odd(n):
     return is_even(n - 1)
 
 
-def test_code_that_holds_addresses_is_not_kept_on_disk():
-    before = set(kernel_folder().glob("marked-*.code"))
+def test_code_that_holds_addresses_is_not_kept_on_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr("searchlab.engine.compiling.cache.kernel_folder", lambda: tmp_path)
     for function, value in ((lambda n: LARGE[n], 7), (lambda n: is_odd(n), 1)):
         assert machine_code(function, lambda f: lambda n: f(n), "i").call(7) == value
-    assert set(kernel_folder().glob("marked-*.code")) == before
+    assert not list(tmp_path.glob("*.code"))
+    assert machine_code(lambda n: n + 7, lambda f: lambda n: f(n), "i").call(7) == 14
+    assert len(list(tmp_path.glob("*.code"))) == 1
 
 
 def test_a_compiled_algorithms_own_lists_count_as_memory():
