@@ -89,12 +89,8 @@ SAMPLES = {
     "tictactoe": [("tictactoe", {"start": "XO./.../..."}, 1, None)],
     "game_tree": [("game_tree", {"depth": 3, "branching": 4}, value_of_tree(4, 3), None)],
 }
-ALWAYS_COMPILED = {
-    "graph",
-    "andor",
-    "tictactoe",
-    "game_tree",
-}  # so each algorithm is, at least once
+# On these, every algorithm runs as machine code.
+ALWAYS_COMPILED = {"graph", "andor", "tictactoe", "game_tree"}
 SLOW_TO_BUILD = {("pdb", 25), ("pdb_large", 25)}
 
 
